@@ -1,0 +1,154 @@
+//! Everything that a session reports, and its form in a transcript.
+
+use std::fmt::{self, Display, Write};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::LeaveReason;
+
+/// One thing that happened. It displays as the transcript line `TICK SOURCE TEXT`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Record {
+    /// The tick on which it happened. Startup is tick 0.
+    pub tick: u64,
+    /// What happened.
+    pub report: Report,
+}
+
+/// The content of a [`Record`]. A `module` is a mod's id, and a `player` a participant's name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are explained with their variant")]
+pub enum Report {
+    /// The host's own log. `module` is the mod that the line is about, if any.
+    Host { level: Level, module: Option<Arc<str>>, text: String },
+    /// A mod's log. `player` is present for a client half.
+    Log { level: Level, module: Arc<str>, player: Option<Arc<str>>, text: String },
+    /// An import refused a mod's call, with this error code.
+    Refused { module: Arc<str>, import: String, code: u32, text: String },
+    /// A half stopped in `handler`. Its backtrace and what happens next follow as `Host` lines.
+    Failed { module: Arc<str>, player: Option<Arc<str>>, handler: String, cause: String },
+    /// The answer to an operator's input.
+    Answer { text: String },
+    /// An input that the game refused.
+    Rejected { text: String },
+    /// A participant arrived and got this session number.
+    Joined { player: Arc<str>, session: u64 },
+    /// A participant departed.
+    Left { player: Arc<str>, session: u64, reason: LeaveReason },
+    /// A line of text for one player, from the host or a mod.
+    Told { player: Arc<str>, text: String },
+    /// Speech or an emote on channel 0 or one that the operator listens to. `hearers` are the
+    /// session numbers of the players who get it.
+    Said { speaker: String, channel: i32, emote: bool, text: String, hearers: Vec<u64> },
+    /// A client half replaced its line on a player's screen. Empty text removes it.
+    Overlay { module: Arc<str>, player: Arc<str>, text: String },
+    /// A mod played a sound, named in full, for one player or for everyone.
+    Sound { module: Arc<str>, player: Option<Arc<str>>, sound: Arc<str>, bus: String, volume: f32 },
+}
+
+/// How much a log line matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[allow(missing_docs, reason = "the usual levels")]
+pub enum Level {
+    Trace,
+    Debug,
+    Info,
+    Warn,
+    Error,
+}
+
+impl Display for Record {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(OneLine(f), "{} {}", self.tick, self.report)
+    }
+}
+
+impl Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Host { level, module: None, text } => write!(f, "host {}{text}", level.prefix()),
+            Self::Host { level, module: Some(module), text } => {
+                write!(f, "host {}{module}: {text}", level.prefix())
+            }
+            Self::Log { level, module, player, text } => {
+                write!(f, "{} {}{text}", HalfName(module, player.as_deref()), level.prefix())
+            }
+            Self::Refused { module, import, code, text } => {
+                write!(f, "host warn: {module}: {import} refused (code {code}): {text}")
+            }
+            Self::Failed { module, player, handler, cause } => {
+                let half = HalfName(module, player.as_deref());
+                write!(f, "host error: {half} failed in {handler}: {cause}")
+            }
+            Self::Answer { text } => write!(f, "host {text}"),
+            Self::Rejected { text } => write!(f, "host refused: {text}"),
+            Self::Joined { player, session } => {
+                write!(f, "host {player} joined (session {session})")
+            }
+            Self::Left { player, reason, .. } => match reason {
+                LeaveReason::Quit => write!(f, "host {player} left"),
+                LeaveReason::Kicked => write!(f, "host {player} left (kicked)"),
+                LeaveReason::Timeout => write!(f, "host {player} left (timeout)"),
+            },
+            Self::Told { player, text } => write!(f, "to:{player} {text}"),
+            Self::Said { speaker, channel, emote, text, .. } => match emote {
+                true => write!(f, "chat:{channel} * {speaker} {text}"),
+                false => write!(f, "chat:{channel} {speaker}: {text}"),
+            },
+            Self::Overlay { module, player, text } => {
+                let half = HalfName(module, Some(player));
+                match text.is_empty() {
+                    true => write!(f, "{half} overlay cleared"),
+                    false => write!(f, "{half} overlay: {text}"),
+                }
+            }
+            Self::Sound { module, player, sound, bus, volume } => {
+                let half = HalfName(module, player.as_deref());
+                write!(f, "{half} plays {sound} on {bus} at {volume:.2}")
+            }
+        }
+    }
+}
+
+impl Level {
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::Trace => "trace: ",
+            Self::Debug => "debug: ",
+            Self::Info => "",
+            Self::Warn => "warn: ",
+            Self::Error => "error: ",
+        }
+    }
+}
+
+/// A mod's id, and for a client half the player whom it serves.
+struct HalfName<'a>(&'a str, Option<&'a str>);
+
+impl Display for HalfName<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.1 {
+            Some(player) => write!(f, "{}@{player}", self.0),
+            None => f.write_str(self.0),
+        }
+    }
+}
+
+/// Escapes control characters, so that no one's text can forge a line or drive a terminal.
+struct OneLine<W>(W);
+
+impl<W: Write> Write for OneLine<W> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        text.chars().try_for_each(|c| {
+            match c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') {
+                true => write!(self.0, "{}", c.escape_default()),
+                false => self.0.write_char(c),
+            }
+        })
+    }
+}
