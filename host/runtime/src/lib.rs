@@ -1,5 +1,6 @@
 //! The Roost host as a library: it loads mods, runs them in a sandbox and drives the world.
 
+pub mod content;
 mod input;
 mod limits;
 mod record;

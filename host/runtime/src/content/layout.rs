@@ -1,0 +1,147 @@
+//! Where the configuration and the mods are.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::config::Settings;
+use super::problem::Problem;
+use super::source::{Folder, Source};
+use super::syntax::{NAME_RULE, is_name};
+
+/// Choices that beat the configuration file. Paths are relative to the working directory.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The configuration file, in place of `config/server.toml`.
+    pub config: Option<PathBuf>,
+    /// The folder that holds `workshop/`.
+    pub content: Option<PathBuf>,
+    /// The id of the map.
+    pub map: Option<String>,
+    /// The id of the gamemode.
+    pub gamemode: Option<String>,
+}
+
+/// A folder at `workshop/<author>/<mod>` that holds a `mod.toml`, valid or not.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Installed {
+    /// `author:mod`.
+    pub id: String,
+    /// Its absolute path.
+    pub path: PathBuf,
+}
+
+/// Opens `dir`, which is a content folder or one mod of such a folder.
+pub(super) fn open(dir: &Path, options: &Options) -> Result<Source, Problem> {
+    let absolute = |path: &Path| {
+        path.canonicalize().map_err(|error| {
+            Problem::new(format!("cannot open it: {error}"), "check the path")
+                .in_file(&path.to_string_lossy())
+        })
+    };
+    let mut root = absolute(dir)?;
+    let mut flags = BTreeMap::new();
+    if root.join("mod.toml").is_file() && !root.join("workshop").is_dir() {
+        let (id, project) = locate_mod(&root).ok_or_else(|| {
+            Problem::new(
+                "this mod has no id, which comes from its path",
+                "move its folder to workshop/<author>/<mod>",
+            )
+            .in_file(&dir.join("mod.toml").to_string_lossy())
+        })?;
+        flags.insert("only".to_owned(), id);
+        let in_assets = project.ends_with("assets") && !project.with_file_name("workshop").is_dir();
+        root = project.parent().filter(|_| in_assets).unwrap_or(project).to_owned();
+    }
+    for (name, path) in [("config", &options.config), ("content", &options.content)] {
+        if let Some(path) = path {
+            flags.insert(name.to_owned(), relative_to(&root, &absolute(path)?));
+        }
+    }
+    for (name, id) in [("map", &options.map), ("gamemode", &options.gamemode)] {
+        flags.extend(id.clone().map(|id| (name.to_owned(), id)));
+    }
+    Ok(Source::disk(&root, flags))
+}
+
+/// A mod folder's id, and the folder that holds its `workshop/`.
+fn locate_mod(folder: &Path) -> Option<(String, &Path)> {
+    let author = folder.parent()?;
+    let workshop = author.parent().filter(|workshop| workshop.ends_with("workshop"))?;
+    Some((
+        format!("{}:{}", author.file_name()?.to_str()?, folder.file_name()?.to_str()?),
+        workshop.parent()?,
+    ))
+}
+
+fn relative_to(root: &Path, path: &Path) -> String {
+    let shared = root.components().zip(path.components()).take_while(|(a, b)| a == b).count();
+    if shared == 0 {
+        return path.to_string_lossy().into();
+    }
+    let up = root.components().skip(shared).map(|_| "..".into());
+    let down = path.components().skip(shared).map(|step| step.as_os_str().to_string_lossy());
+    up.chain(down).collect::<Vec<_>>().join("/")
+}
+
+/// The `workshop/` folder and what is in it.
+pub(super) struct Workshop {
+    pub path: String,
+    /// Each installed mod's folder, by id.
+    pub folders: BTreeMap<String, String>,
+    /// Mods that are misplaced or misnamed.
+    pub skipped: Vec<Problem>,
+}
+
+impl Workshop {
+    pub fn scan(source: &Source, settings: &Settings) -> Result<Self, Problem> {
+        let places = match source.option("content").or_else(|| settings.content_root.clone()) {
+            Some(root) => match root.trim_end_matches(['/', '\\']) {
+                "" | "." => vec!["workshop".to_owned()],
+                root => vec![format!("{root}/workshop")],
+            },
+            None => vec!["workshop".to_owned(), "assets/workshop".to_owned()],
+        };
+        let found = places.iter().find_map(|path| Some((path.clone(), source.folders(path)?)));
+        let (path, authors) = found.ok_or_else(|| {
+            Problem::new(
+                format!("there is no {}/ folder to read mods from", places.join("/ or ")),
+                "name the folder that holds workshop/, or start one with `roost new NAME`",
+            )
+        })?;
+
+        let mut workshop = Self { path, folders: BTreeMap::new(), skipped: Vec::new() };
+        for author in authors.iter().filter(|author| !author.starts_with('.')) {
+            let shelf = format!("{}/{author}", workshop.path);
+            if (Folder { source, path: &shelf }).has("mod.toml") {
+                workshop.skip(
+                    &shelf,
+                    "it is not two folders deep",
+                    "move it to workshop/<author>/<mod>",
+                );
+            }
+            for name in source.folders(&shelf).unwrap_or_default() {
+                let path = format!("{shelf}/{name}");
+                if !(Folder { source, path: &path }).has("mod.toml") {
+                    continue;
+                }
+                match [author, &name].into_iter().find(|part| !is_name(part)) {
+                    Some(part) => workshop.skip(
+                        &path,
+                        &format!("`{part}` cannot be part of a mod id"),
+                        NAME_RULE,
+                    ),
+                    None => drop(workshop.folders.insert(format!("{author}:{name}"), path)),
+                }
+            }
+        }
+        Ok(workshop)
+    }
+
+    fn skip(&mut self, folder: &str, reason: &str, fix: &str) {
+        self.skipped.push(
+            Problem::new(format!("this mod is skipped: {reason}"), fix).in_file(folder).warning(),
+        );
+    }
+}

@@ -1,0 +1,282 @@
+//! Everything on disk that a session is made from, read and checked: the configuration, and each
+//! mod's manifest, schema, scenes, sounds and component bytes.
+//!
+//! Nothing here knows of WebAssembly. Whether a component is valid is the sandbox's question.
+//!
+//! ```no_run
+//! use roost_host::content::{Content, Options};
+//!
+//! let content = Content::load("example-mods", &Options::default())?;
+//! for problem in content.problems.iter() {
+//!     eprintln!("{problem}");
+//! }
+//! println!("{}", content.load_order());
+//! # Ok::<(), roost_host::content::ContentError>(())
+//! ```
+
+mod archetype;
+mod config;
+mod control;
+mod grants;
+mod half;
+mod layout;
+mod manifest;
+mod map;
+mod mesh;
+mod module;
+mod problem;
+mod protocol;
+mod reload;
+mod scene;
+mod schema;
+mod selection;
+mod sound;
+mod source;
+mod syntax;
+mod tuning;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use roost_world::{Catalog, Grant, ModId, ModInfo};
+
+pub use self::config::Config;
+pub use self::control::{Control, UnknownControl};
+pub use self::half::{BUILD_FOLDER, Half, Hook, InputHook};
+pub use self::layout::{Installed, Options};
+pub use self::map::Environment;
+pub use self::module::Mod;
+pub use self::problem::{ContentError, Problem, Severity};
+pub use self::protocol::{Audience, Signal};
+pub use self::reload::{Rescan, Update};
+pub use self::sound::Sound;
+pub use self::source::Bundle;
+pub use self::syntax::is_name;
+
+use self::config::Settings;
+use self::layout::Workshop;
+use self::manifest::Manifest;
+use self::selection::{Manifests, is_stock, select};
+use self::source::{Folder, Source};
+
+/// The configuration and the enabled mods. Cloning it is cheap.
+#[derive(Clone)]
+pub struct Content {
+    /// The operator's choices.
+    pub config: Arc<Config>,
+    /// The enabled mods in load order, indexed by [`ModId`].
+    pub mods: Arc<[Arc<Mod>]>,
+    /// Warnings, and the mods and halves that were left out.
+    pub problems: Arc<[Problem]>,
+    map: Option<ModId>,
+    grants: Arc<[Grant]>,
+    settings: Arc<Settings>,
+    workshop: Arc<str>,
+    root: Option<Arc<Path>>,
+    bundle: Arc<Bundle>,
+}
+
+impl Content {
+    /// Loads `dir`, which holds `workshop/` or `assets/workshop/`, and perhaps `config/server.toml`.
+    /// It may also be one mod's folder, which loads that mod and what it needs.
+    ///
+    /// A broken mod is no error: it is left out, and named in [`problems`](Self::problems).
+    pub fn load(dir: impl AsRef<Path>, options: &Options) -> Result<Self, ContentError> {
+        Self::read(&layout::open(dir.as_ref(), options)?)
+    }
+
+    /// Loads the same content as that which gave `bundle`, without the disk.
+    pub fn from_bundle(bundle: &Bundle) -> Result<Self, ContentError> {
+        Self::read(&Source::bundled(bundle))
+    }
+
+    /// Every mod folder in `dir`, enabled or not, in id order. For one mod's folder, that mod and
+    /// those that it needs.
+    pub fn installed(
+        dir: impl AsRef<Path>,
+        options: &Options,
+    ) -> Result<Vec<Installed>, ContentError> {
+        let source = layout::open(dir.as_ref(), options)?;
+        let (settings, mut workshop, manifests) = survey(&source)?;
+        if source.option("only").is_some() {
+            let order =
+                select(&source, &settings, &manifests, |id| is_map(&source, &workshop, id))?.order;
+            workshop.folders.retain(|id, _| order.contains(id));
+        }
+        let root = source.root().map(PathBuf::from).unwrap_or_default();
+        Ok(workshop
+            .folders
+            .into_iter()
+            .map(|(id, folder)| Installed { id, path: root.join(folder) })
+            .collect())
+    }
+
+    /// All that was read at load. Later updates are not in it.
+    pub fn bundle(&self) -> &Bundle {
+        &self.bundle
+    }
+
+    /// The absolute path that every other path is relative to, unless this came from a bundle.
+    pub fn root(&self) -> Option<&Path> {
+        self.root.as_deref()
+    }
+
+    /// An enabled mod's place in the load order.
+    pub fn find(&self, id: &str) -> Option<ModId> {
+        position(&self.mods, |module| &*module.id == id)
+    }
+
+    /// The enabled mods as `id@version`, in load order.
+    pub fn load_order(&self) -> String {
+        self.mods
+            .iter()
+            .map(|module| format!("{}@{}", module.id, module.version))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    /// How the map is lit.
+    pub fn environment(&self) -> Environment {
+        self.active_map().map(|(_, environment)| *environment).unwrap_or_default()
+    }
+
+    /// What the world is built from.
+    pub fn catalog(&self) -> Catalog {
+        let decorator = self.mods.iter().find(|module| module.wants_labels);
+        let describe = |module: &Arc<Mod>| ModInfo {
+            name: module.id.to_string(),
+            decorates_labels: decorator.is_some_and(|holder| holder.id == module.id),
+            may_spawn_foreign: module.may_spawn_foreign,
+            saves_entities: module.saves_entities,
+        };
+        Catalog {
+            mods: self.mods.iter().map(describe).collect(),
+            archetypes: self.mods.iter().flat_map(|module| module.archetypes.clone()).collect(),
+            map: self.active_map().map(|(map, _)| map.clone()),
+            gamemode: position(&self.mods, |module| module.is_gamemode),
+            grants: self.grants.to_vec(),
+        }
+    }
+
+    fn active_map(&self) -> Option<&(roost_world::Map, Environment)> {
+        self.mods.get(self.map?.0 as usize)?.map.as_ref()
+    }
+
+    fn read(source: &Source) -> Result<Self, ContentError> {
+        let (settings, workshop, manifests) = survey(source)?;
+        let selection = select(source, &settings, &manifests, |id| is_map(source, &workshop, id))?;
+        let mut problems = [workshop.skipped.clone(), selection.warnings].concat();
+
+        let mut mods: Vec<Arc<Mod>> = Vec::new();
+        for id in &selection.order {
+            let folder = Folder { source, path: &workshop.folders[id] };
+            let loaded = manifests[id].as_ref().map_err(Problem::clone).and_then(|manifest| {
+                check_needs_run(manifest, &mods)?;
+                Mod::load(id, manifest, folder, &workshop.path, &settings, &mut problems)
+            });
+            match loaded {
+                Ok(mut module) => {
+                    module
+                        .archetypes
+                        .iter_mut()
+                        .for_each(|archetype| archetype.declarer = ModId(mods.len() as u32));
+                    mods.push(Arc::new(module));
+                }
+                Err(problem) => problems.push(problem.of_mod(id).left_out()),
+            }
+        }
+
+        let find = |id: &str| position(&mods, |module| &*module.id == id);
+        let grants = settings.rules.iter().map(|rule| rule.resolve(&settings.file, find));
+        let (grants, idle): (Vec<_>, Vec<_>) = grants.partition(Result::is_ok);
+        if source.option("only").is_none() {
+            problems.extend(idle.into_iter().filter_map(Result::err));
+        }
+        problems.extend(idle_choices(&settings, &workshop, &mods, selection.map.is_some()));
+        Ok(Self {
+            config: Arc::new(settings.config.clone()),
+            map: selection.map.and_then(|id| find(&id)),
+            grants: grants.into_iter().flatten().flatten().collect(),
+            mods: mods.into(),
+            problems: problems.into(),
+            settings: Arc::new(settings),
+            workshop: workshop.path.into(),
+            root: source.root().map(Arc::from),
+            bundle: Arc::new(source.bundle()),
+        })
+    }
+}
+
+impl std::fmt::Debug for Content {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Content")
+            .field("mods", &self.load_order())
+            .field("root", &self.root)
+            .finish_non_exhaustive()
+    }
+}
+
+fn survey(source: &Source) -> Result<(Settings, Workshop, Manifests), ContentError> {
+    let settings = Settings::read(source)?;
+    let workshop = Workshop::scan(source, &settings)?;
+    let read =
+        |(id, path): (&String, &String)| (id.clone(), Manifest::read(Folder { source, path }, id));
+    let manifests = workshop.folders.iter().map(read).collect();
+    Ok((settings, workshop, manifests))
+}
+
+fn is_map(source: &Source, workshop: &Workshop, id: &str) -> bool {
+    workshop.folders.get(id).is_some_and(|path| Folder { source, path }.has("map.toml"))
+}
+
+fn position(mods: &[Arc<Mod>], wanted: impl Fn(&Mod) -> bool) -> Option<ModId> {
+    mods.iter().position(|module| wanted(module)).map(|index| ModId(index as u32))
+}
+
+fn check_needs_run(manifest: &Manifest, running: &[Arc<Mod>]) -> Result<(), Problem> {
+    let runs = |id: &str| is_stock(id) || running.iter().any(|module| &*module.id == id);
+    manifest.needs.iter().find(|(need, _)| !runs(need)).map_or(Ok(()), |(need, range)| {
+        let fix = "repair that mod or, if it is a gamemode, choose it";
+        Err(manifest.file.at(range, format!("it needs {need}, which is not running"), fix))
+    })
+}
+
+/// Warnings about what a mod or the operator asked for, to no effect.
+fn idle_choices(
+    settings: &Settings,
+    workshop: &Workshop,
+    mods: &[Arc<Mod>],
+    has_map: bool,
+) -> Vec<Problem> {
+    let mut warnings = Vec::new();
+    let mut decorators = mods.iter().filter(|module| module.wants_labels);
+    if let Some(holder) = decorators.next() {
+        let cause = format!(
+            "its `label` body row is ignored, because {} loads first and holds it",
+            holder.id
+        );
+        warnings.extend(
+            decorators
+                .map(|late| Problem::new(&cause, "list the one you want first").of_mod(&late.id)),
+        );
+    }
+    if let Some(unused) = mods.iter().find(|module| module.map.is_some() && !has_map) {
+        let fix = format!("play on it with `map = \"{}\"` under [session]", unused.id);
+        warnings
+            .push(Problem::new("no map is chosen, so the ground is flat", fix).of_mod(&unused.id));
+    }
+    for id in settings
+        .mods
+        .keys()
+        .chain(&settings.muted)
+        .filter(|id| !workshop.folders.contains_key(id.get_ref()))
+    {
+        let installed: Vec<&str> = workshop.folders.keys().map(String::as_str).collect();
+        warnings.push(settings.file.at(
+            id,
+            format!("{id} is not installed"),
+            syntax::suggest(id.get_ref(), &installed),
+        ));
+    }
+    warnings.into_iter().map(Problem::warning).collect()
+}

@@ -1,0 +1,135 @@
+//! One mod, with every file that it names read and checked.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use roost_world::{Archetype, Map};
+use semver::{Version, VersionReq};
+
+use super::config::{ModSettings, Settings};
+use super::half::{self, Half, Realm};
+use super::manifest::Manifest;
+use super::map::{self, Environment};
+use super::problem::Problem;
+use super::protocol::{self, Signal};
+use super::scene::Scenes;
+use super::sound::{self, Sound};
+use super::source::Folder;
+use super::syntax::suggest;
+
+/// An enabled mod, together with what the operator has set for it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Mod {
+    /// `author:mod`.
+    pub id: Arc<str>,
+    /// The version in its manifest.
+    pub version: Version,
+    /// Its folder, relative to the content folder.
+    pub folder: String,
+    /// The mods that it needs, by id.
+    pub needs: BTreeMap<String, VersionReq>,
+    /// Its server half, if it has one that could be read.
+    pub server: Option<Half>,
+    /// Its client half, if it has one that could be read.
+    pub client: Option<Half>,
+    /// In schema order.
+    pub signals: Vec<Signal>,
+    /// The bare names of its requests, in schema order.
+    pub requests: Vec<String>,
+    /// In manifest order.
+    pub sounds: Vec<Sound>,
+    /// In manifest order.
+    pub archetypes: Vec<Archetype>,
+    /// It declares the gamemode role. Of the enabled mods, one at most does.
+    pub is_gamemode: bool,
+    /// It asks for the `label` row of players' bodies, which an earlier mod may hold instead.
+    pub wants_labels: bool,
+    /// Its entities are written to saves.
+    pub saves_entities: bool,
+    /// It may spawn other mods' archetypes.
+    pub may_spawn_foreign: bool,
+    /// No one hears its sounds, because it is muted or audio is off.
+    pub muted: bool,
+    /// The operator's settings for it, as a JSON object.
+    pub settings: String,
+    pub(super) map: Option<(Map, Environment)>,
+}
+
+impl Mod {
+    /// Fails with the first fault that leaves the whole mod out. Lesser ones go to `problems`.
+    pub(super) fn load(
+        id: &str,
+        manifest: &Manifest,
+        folder: Folder<'_>,
+        workshop: &str,
+        operator: &Settings,
+        problems: &mut Vec<Problem>,
+    ) -> Result<Self, Problem> {
+        let file = &manifest.file;
+        let mut scenes = Scenes::new(folder);
+        let max_span = operator.config.world_limits.max_trigger_span;
+        let archetypes =
+            manifest.archetypes.iter().map(|entry| entry.load(file, &mut scenes, max_span));
+        let archetypes = archetypes.collect::<Result<_, _>>()?;
+        let map = folder
+            .source
+            .text(&folder.join("map.toml"))?
+            .map(|file| map::load(&file, &mut scenes))
+            .transpose()?;
+        let protocol = protocol::load(folder, workshop, id)?;
+        let sounds = manifest
+            .sounds
+            .iter()
+            .map(|name| sound::load(folder, file, name))
+            .collect::<Result<_, _>>()?;
+
+        let mut lesser = manifest.warnings.clone();
+        let name = id.rsplit(':').next().unwrap_or(id);
+        let [server, mut client] =
+            [(Realm::Server, &manifest.server), (Realm::Client, &manifest.client)].map(
+                |(realm, listed)| half::load(folder, name, realm, listed.as_ref(), &mut lesser),
+            );
+
+        let unset = ModSettings::default();
+        let own = operator.mods.get(id).unwrap_or(&unset);
+        let declared = manifest.client.iter().flat_map(|listed| &listed.inputs);
+        let declared: Vec<&str> = declared.map(|input| input.name.as_str()).collect();
+        for hook in
+            own.disabled_hooks.iter().filter(|hook| !declared.contains(&hook.get_ref().as_str()))
+        {
+            let cause = format!("it has no input hook `{hook}` to disable");
+            lesser
+                .push(operator.file.at(hook, cause, suggest(hook.get_ref(), &declared)).warning());
+        }
+        for input in client.iter_mut().flat_map(|half| &mut half.inputs) {
+            input.disabled = own.disabled_hooks.iter().any(|hook| *hook.get_ref() == input.name);
+        }
+        problems.extend(lesser.into_iter().map(|problem| problem.of_mod(id)));
+
+        Ok(Self {
+            id: id.into(),
+            version: manifest.version.clone(),
+            folder: folder.path.to_owned(),
+            needs: manifest
+                .needs
+                .iter()
+                .map(|(id, range)| (id.clone(), range.get_ref().clone()))
+                .collect(),
+            server,
+            client,
+            signals: protocol.signals,
+            requests: protocol.requests,
+            sounds,
+            archetypes,
+            is_gamemode: manifest.is_gamemode,
+            wants_labels: manifest.wants_labels,
+            saves_entities: manifest.saves_entities,
+            may_spawn_foreign: own.spawn_foreign.unwrap_or(true),
+            muted: !operator.config.audio_enabled
+                || operator.muted.iter().any(|muted| muted.get_ref() == id),
+            settings: own.json(),
+            map,
+        })
+    }
+}
