@@ -1,0 +1,88 @@
+//! The ids that mods give to entities. Each mod has its own, and sees no other's.
+
+use std::ops::Bound;
+use std::sync::Arc;
+
+use super::Access;
+use crate::refusal::{excerpt, refusal};
+use crate::{Caller, EntityId, ModId, Refusal, World};
+
+const SEPARATORS: [char; 2] = ['/', ':'];
+
+impl World {
+    /// Replaces the id that the caller gave this entity before.
+    pub fn set_id(&mut self, caller: Caller, entity: EntityId, id: &str) -> Result<(), Refusal> {
+        self.work.add(400);
+        self.reach(caller, entity, Access::Name)?;
+        let Some(me) = caller.who.as_mod() else {
+            return Err(refusal!(Impossible, "only a mod can give an id"));
+        };
+        let (ids, cap) = (&self.mods[me].ids, self.limits.entity_id_bytes);
+        if id.is_empty() || id.len() > cap as usize {
+            return Err(refusal!(BadValue, "an id must be 1 to {cap} bytes, not {}", id.len()));
+        }
+        if ids.get(id).is_some_and(|&holder| holder != entity) {
+            let id = excerpt(id);
+            return Err(refusal!(
+                Impossible,
+                "another entity has the id `{id}`; despawn or rename that one first"
+            ));
+        }
+        let limit = self.limits.entities_per_mod;
+        let renames = self.entities[entity.slot].ids.contains_key(&(me, entity.part));
+        if !renames && ids.len() >= limit as usize {
+            return Err(Refusal::quota(&self.mods[me].info.name, "entities", limit));
+        }
+        self.give_id(me, entity, id.into());
+        Ok(())
+    }
+
+    pub(crate) fn give_id(&mut self, namer: ModId, entity: EntityId, id: Arc<str>) {
+        let ids = &mut self.mods[namer].ids;
+        if let Some(old) = self.entities[entity.slot].ids.insert((namer, entity.part), id.clone()) {
+            ids.remove(&old);
+        }
+        ids.insert(id, entity);
+    }
+
+    pub fn by_id(&self, caller: Caller, id: &str) -> Option<EntityId> {
+        self.work.add(150);
+        self.mods[caller.who.as_mod()?].ids.get(id).copied()
+    }
+
+    /// The id that the caller gave an entity.
+    pub fn id_of(&self, caller: Caller, entity: EntityId) -> Option<&Arc<str>> {
+        self.entities.get(entity.slot)?.ids.get(&(caller.who.as_mod()?, entity.part))
+    }
+
+    /// The caller's entities whose id is `pattern` or lies under it, sorted by id.
+    pub fn find(&mut self, caller: Caller, pattern: &str) -> Vec<EntityId> {
+        let Some(me) = caller.who.as_mod() else { return Vec::new() };
+        let (ids, cap) = (&self.mods[me].ids, self.limits.query_results as usize);
+        let (exact, prefixes) = if pattern.is_empty() || pattern.ends_with(SEPARATORS) {
+            (None, vec![pattern.to_owned()])
+        } else {
+            (ids.get(pattern), SEPARATORS.map(|separator| format!("{pattern}{separator}")).into())
+        };
+        let under = prefixes.iter().flat_map(|prefix| {
+            ids.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded))
+                .take_while(move |(id, _)| id.starts_with(prefix))
+                .map(|(_, entity)| entity)
+        });
+        let mut found: Vec<_> = exact.into_iter().chain(under).take(cap + 1).copied().collect();
+        self.work.add(400 + pattern.len() + (20 + pattern.len() / 16) * found.len());
+        if found.len() > cap {
+            found.truncate(cap);
+            let pattern = excerpt(pattern);
+            let text = format!("find(\"{pattern}\") was truncated to {cap}; narrow the pattern");
+            self.log(Some(me), text);
+        }
+        found
+    }
+
+    pub(crate) fn forget_ids(&mut self, namer: ModId) {
+        for entity in std::mem::take(&mut self.mods[namer].ids).into_values() {
+            self.entities[entity.slot].ids.remove(&(namer, entity.part));
+        }
+    }
+}

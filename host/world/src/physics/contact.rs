@@ -1,0 +1,205 @@
+//! Contact edges. Only what moved is looked at again.
+//!
+//! Invariant: every `started` is followed by exactly one `ended`.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+use rapier3d::parry::bounding_volume::Aabb;
+use smallvec::SmallVec;
+
+use super::grid::{Entry, widened};
+use super::{Placed, SEARCH_CAP};
+use crate::entity::Slot;
+use crate::{ContactEdge, Event, ModId, PhysicsObject, SessionId, World};
+
+/// A touch starts within the first distance and ends beyond the second, so it does not flicker.
+const START_MARGIN: f32 = 0.01;
+const END_MARGIN: f32 = 0.03;
+
+/// The other side of a touch. `None` is the map.
+type Other = Option<Slot>;
+/// The spawners of two things, in order.
+type Couple = (Option<ModId>, Option<ModId>);
+
+#[derive(Clone, Copy)]
+struct Touch {
+    point: Vec3,
+    /// Who possessed the other side when it began, so that both edges name the same player.
+    player: Option<SessionId>,
+}
+
+#[derive(Default)]
+pub(crate) struct Contacts {
+    /// A touch between two entities is stored from both sides.
+    touches: BTreeMap<(Slot, Other), Touch>,
+    /// The quota is for each two spawners, so a mod can use up only what it takes part in.
+    counts: BTreeMap<Couple, u32>,
+    /// The tick of the last warning about a spent quota.
+    warned: Option<u64>,
+}
+
+impl Contacts {
+    pub fn pairs(&self) -> impl Iterator<Item = (Slot, Other)> {
+        self.touches.keys().copied()
+    }
+
+    pub fn is_touching(&self, slot: Slot, other: Other) -> bool {
+        self.touches.contains_key(&(slot, other))
+    }
+}
+
+impl World {
+    fn touching(&self, slot: Slot) -> SmallVec<[Other; 8]> {
+        let count = self.entities[slot].motion.touches as usize;
+        if count == 0 {
+            return SmallVec::new();
+        }
+        self.work.add(60 + 10 * count);
+        let from_here = self.physics.contacts.touches.range((slot, None)..);
+        from_here.take(count).map(|(&(_, other), _)| other).collect()
+    }
+
+    fn meets(&self, me: &Placed, other: Other, margin: f32) -> bool {
+        match other {
+            None => me.is_on_terrain(margin, &self.physics.terrain, &self.work),
+            Some(other) => self.entities[other]
+                .placed()
+                .is_some_and(|it| me.is_within(margin, &it, &self.work)),
+        }
+    }
+
+    fn meeting_point(&self, slot: Slot, other: Other) -> Option<Vec3> {
+        let me = self.entities[slot].placed()?;
+        match other {
+            None => me.point_on_terrain(&self.physics.terrain, &self.work),
+            Some(other) => me.meeting_point(&self.entities[other].placed()?, &self.work),
+        }
+    }
+
+    pub(super) fn update_contacts(&mut self, slot: Slot, bounds: &Aabb) {
+        let (entity, physics) = (&self.entities[slot], &self.physics);
+        let Some(me) = entity.placed() else { return };
+        let (reports, touching) = (entity.prototype.contact, self.touching(slot));
+        let mut ended = touching.clone();
+        ended.retain(|other| !self.meets(&me, *other, END_MARGIN));
+
+        let mut started = SmallVec::<[Other; 8]>::new();
+        let mut consider = |other: Other| {
+            if touching.binary_search(&other).is_err()
+                && other.is_none_or(|other| other != slot && !self.entities[other].held)
+                && self.meets(&me, other, START_MARGIN)
+            {
+                started.push(other);
+            }
+        };
+        if !entity.held {
+            let area = widened(bounds, START_MARGIN);
+            let mut found = |entry: &Entry| consider(Some(entry.slot));
+            for (grid, reporting) in
+                [&physics.props, &physics.beings].into_iter().zip(physics.reporting)
+            {
+                if reports {
+                    grid.overlapping(&area, SEARCH_CAP / 4, &self.work, &mut found);
+                } else if reporting > 0 {
+                    physics.nearby(grid, &area, &self.work, |entry| entry.contact, &mut found);
+                }
+            }
+            if reports {
+                consider(None);
+            }
+        }
+        for other in ended {
+            self.end_contact(slot, other, None);
+        }
+        for other in started {
+            self.start_contact(slot, other);
+        }
+    }
+
+    fn couple(&self, slot: Slot, other: Other) -> Couple {
+        let (a, b) =
+            (self.entities[slot].owner, other.and_then(|other| self.entities[other].owner));
+        (a.min(b), a.max(b))
+    }
+
+    fn start_contact(&mut self, slot: Slot, other: Other) {
+        let (couple, limit) = (self.couple(slot, other), self.limits.contact_pairs_per_mod);
+        let count = self.physics.contacts.counts.entry(couple).or_default();
+        if *count >= limit {
+            return self.warn_of_contact_quota(couple);
+        }
+        *count += 1;
+        let point = self.meeting_point(slot, other).unwrap_or(self.entities[slot].position());
+        for (side, other) in sides(slot, other) {
+            let touch =
+                Touch { point, player: other.and_then(|other| self.entities[other].player) };
+            self.physics.contacts.touches.insert((side, other), touch);
+            self.entities[side].motion.touches += 1;
+            self.report(side, other, touch, ContactEdge::Started);
+        }
+    }
+
+    fn warn_of_contact_quota(&mut self, (first, second): Couple) {
+        let quiet = self.ticks_in(10_000);
+        if self.physics.contacts.warned.is_none_or(|last| self.tick >= last + quiet) {
+            self.physics.contacts.warned = Some(self.tick);
+            let other = first.map_or("players and the map", |first| &self.mods[first].info.name);
+            let text = format!(
+                "its things have {} contacts with those of {other}, so new ones go unreported; \
+                 spread them out, or raise `contact_pairs_per_mod` under [limits]",
+                self.limits.contact_pairs_per_mod
+            );
+            self.log(second, text);
+        }
+    }
+
+    /// `leaving` is the side that is being taken out of the world, if one is.
+    fn end_contact(&mut self, slot: Slot, other: Other, leaving: Option<Slot>) {
+        let couple = self.couple(slot, other);
+        self.physics.contacts.counts.entry(couple).and_modify(|count| *count -= 1);
+        // After a step they parted where they nearly meet; after a teleport, where they had met.
+        let near = leaving.is_none()
+            && self.entities[slot].placed().is_some_and(|me| self.meets(&me, other, 0.5));
+        let parting = near.then(|| self.meeting_point(slot, other)).flatten();
+        for (side, other) in sides(slot, other) {
+            if let Some(mut touch) = self.physics.contacts.touches.remove(&(side, other)) {
+                touch.point = parting.unwrap_or(touch.point);
+                self.entities[side].motion.touches -= 1;
+                self.report(side, other, touch, ContactEdge::Ended);
+            }
+        }
+    }
+
+    pub(super) fn end_contacts(&mut self, slot: Slot) {
+        for other in self.touching(slot) {
+            self.end_contact(slot, other, Some(slot));
+        }
+    }
+
+    fn report(&mut self, slot: Slot, other: Other, touch: Touch, edge: ContactEdge) {
+        self.work.add(300);
+        let prototype = &self.entities[slot].prototype;
+        let Some(to) = prototype.declarer.filter(|_| prototype.contact) else { return };
+        let other =
+            other.map_or(PhysicsObject::Map, |other| self.physics_object(other, touch.player));
+        let (target, point) = (self.subject(slot, to), touch.point);
+        self.events.push(Event::Contact { to, target, other, point, edge });
+    }
+
+    pub(super) fn physics_object(&self, slot: Slot, player: Option<SessionId>) -> PhysicsObject {
+        let entity = &self.entities[slot];
+        let name = || {
+            let owner = entity.owner?;
+            Some(format!("{}/entity/{}", self.mods[owner].info.name, entity.id_by(owner)?))
+        };
+        player.map_or_else(
+            || PhysicsObject::Entity(name().unwrap_or_default()),
+            PhysicsObject::Player,
+        )
+    }
+}
+
+fn sides(slot: Slot, other: Other) -> impl Iterator<Item = (Slot, Other)> {
+    std::iter::once((slot, other)).chain(other.map(|other| (other, Some(slot))))
+}

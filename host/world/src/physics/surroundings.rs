@@ -1,0 +1,240 @@
+//! The solids near one moving thing, and how far it can go among them.
+//!
+//! Every obstacle is convex, so the plane between it and the mover says how far is safe. A sweep
+//! advances plane by plane, and so passes through nothing, however thin the wall or long the step.
+
+use glam::Vec3;
+use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+use rapier3d::parry::math::Pose;
+use rapier3d::parry::query::Ray;
+use rapier3d::parry::shape::{Shape, Triangle};
+use smallvec::SmallVec;
+
+use super::gap::{self, Gap};
+use super::grid::{overlap, widened};
+use super::{Placed, Terrain};
+use crate::World;
+use crate::entity::Slot;
+use crate::world::Work;
+
+/// The air kept between a mover and a solid, so that the direction between them stays defined.
+pub(super) const SKIN: f32 = 0.002;
+/// Boxes that overlap by less than this merely touch.
+const TOUCH: f32 = 1e-4;
+/// The cosine of the steepest slope that can be stood on, a little over 45°.
+pub(super) const WALKABLE: f32 = 0.7;
+const MAX_TRIANGLES: usize = 2048;
+const MAX_PIECES: usize = 16;
+const MAX_ADVANCES: usize = 12;
+
+enum Piece<'a> {
+    Ground,
+    Triangle(Triangle),
+    Convex(&'a dyn Shape),
+}
+
+struct Obstacle<'a> {
+    piece: Piece<'a>,
+    pose: Pose,
+    bounds: Aabb,
+    entity: Option<Slot>,
+}
+
+impl Obstacle<'_> {
+    fn shape(&self) -> Option<&dyn Shape> {
+        match &self.piece {
+            Piece::Ground => None,
+            Piece::Triangle(triangle) => Some(triangle),
+            Piece::Convex(shape) => Some(*shape),
+        }
+    }
+
+    /// The normal of the flat face that is turned most nearly toward `direction`.
+    fn face_toward(&self, direction: Vec3) -> Option<Vec3> {
+        let face = match &self.piece {
+            Piece::Triangle(triangle) => triangle.normal()?,
+            Piece::Convex(shape) if shape.as_cuboid().is_some() => {
+                let local = self.pose.inverse_transform_vector(direction);
+                self.pose.rotation * Vec3::AXES[local.abs().max_position()]
+            }
+            _ => return None,
+        };
+        Some(face * face.dot(direction).signum())
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hit {
+    /// How much of the way is free, from 0 to 1.
+    pub fraction: f32,
+    pub normal: Vec3,
+    pub point: Vec3,
+    /// `None` is the map.
+    pub entity: Option<Slot>,
+}
+
+pub(crate) struct Surroundings<'a> {
+    mover: Placed<'a>,
+    /// The mover's bounds about its own position.
+    pub(super) extent: Aabb,
+    obstacles: SmallVec<[Obstacle<'a>; 4]>,
+    pub(super) flat_ground: bool,
+    work: &'a Work,
+}
+
+impl World {
+    /// What `mover` could meet by moving anywhere within `travel` of where it is.
+    pub(crate) fn surroundings<'a>(&'a self, mover: Placed<'a>, travel: Aabb) -> Surroundings<'a> {
+        let (at, work) = (mover.pose.translation, &self.work);
+        let extent = mover.volume.hull.compute_aabb(&Pose::from_rotation(mover.pose.rotation));
+        let area = Aabb::new(at + extent.mins + travel.mins, at + extent.maxs + travel.maxs);
+        let area = widened(&area, 2.0 * SKIN);
+        let mut obstacles = SmallVec::new();
+        let mut add = |piece, pose, bounds, entity| {
+            obstacles.push(Obstacle { piece, pose, bounds, entity });
+        };
+        self.physics.nearby(
+            &self.physics.props,
+            &area,
+            work,
+            |entry| entry.obstructs,
+            |entry| {
+                let Some(solid) = self.entities[entry.slot].placed() else { return };
+                let (shape, entity) = (&*solid.volume.shape, Some(entry.slot));
+                let Some(compound) = shape.as_compound() else {
+                    return add(Piece::Convex(shape), solid.pose, entry.bounds, entity);
+                };
+                let local_area = area.transform_by(&solid.pose.inverse());
+                for index in compound.bvh().intersect_aabb(&local_area).take(MAX_PIECES) {
+                    let (at, piece) = &compound.shapes()[index as usize];
+                    let pose = solid.pose * *at;
+                    work.add(200);
+                    add(Piece::Convex(&**piece), pose, piece.compute_aabb(&pose), entity);
+                }
+            },
+        );
+        match &self.physics.terrain {
+            Terrain::Flat => {
+                let below = Aabb::new(Vec3::MIN, Vec3::MAX.with_y(0.0));
+                add(Piece::Ground, Pose::IDENTITY, below, None);
+            }
+            Terrain::Mesh(mesh) => {
+                for index in mesh.bvh().intersect_aabb(&area).take(MAX_TRIANGLES) {
+                    let triangle = mesh.triangle(index);
+                    work.add(60);
+                    add(Piece::Triangle(triangle), Pose::IDENTITY, triangle.local_aabb(), None);
+                }
+            }
+            Terrain::Void => {}
+        }
+        let flat_ground = matches!(self.physics.terrain, Terrain::Flat);
+        Surroundings { mover, extent, obstacles, flat_ground, work }
+    }
+}
+
+impl<'a> Surroundings<'a> {
+    fn bounds_at(&self, at: Vec3) -> Aabb {
+        Aabb::new(self.extent.mins + at, self.extent.maxs + at)
+    }
+
+    fn in_the_way(&self, area: Aabb) -> impl Iterator<Item = &Obstacle<'a>> {
+        let area = widened(&area, -TOUCH);
+        self.work.add(10 + 3 * self.obstacles.len());
+        self.obstacles.iter().filter(move |obstacle| overlap(&obstacle.bounds, &area))
+    }
+
+    fn gap(&self, at: Vec3, obstacle: &Obstacle) -> Gap {
+        let Some(shape) = obstacle.shape() else {
+            // The ground needs no skin, so what rests on it reads a round height.
+            let distance = at.y + self.extent.mins.y + SKIN;
+            return Gap { distance, normal: Vec3::Y, point: at.with_y(0.0) };
+        };
+        let pose = Pose::from_parts(at, self.mover.pose.rotation);
+        let (mover, other) = ((&*self.mover.volume.hull, &pose), (shape, &obstacle.pose));
+        self.work.add(30);
+        gap::capsule_to_box(mover, other).unwrap_or_else(|| {
+            self.work.add(self.mover.volume.cost.min(2000));
+            let mut gap = gap::between(mover, other);
+            // Rounding tilts the normal of a large face, which would snag what slides along it.
+            let face = obstacle.face_toward(gap.normal);
+            gap.normal = face.filter(|face| face.dot(gap.normal) > 0.9995).unwrap_or(gap.normal);
+            gap
+        })
+    }
+
+    /// The first solid met on the way from `from` by `delta`. Leaving a solid is always allowed.
+    pub fn sweep(&self, from: Vec3, delta: Vec3) -> Option<Hit> {
+        let mut first: Option<Hit> = None;
+        for obstacle in self.in_the_way(self.bounds_at(from).merged(&self.bounds_at(from + delta)))
+        {
+            let mut fraction = 0.0;
+            for advance in 1..=MAX_ADVANCES {
+                let Gap { distance, normal, point } = self.gap(from + delta * fraction, obstacle);
+                let closing = -delta.dot(normal);
+                let nearest_allowed =
+                    if distance > SKIN / 2.0 { SKIN / 2.0 } else { distance - 1e-5 };
+                if distance - closing * (1.0 - fraction) >= nearest_allowed {
+                    break;
+                }
+                fraction = (fraction + (distance - SKIN).max(0.0) / closing).min(1.0);
+                if first.is_some_and(|first| first.fraction <= fraction) {
+                    break;
+                }
+                if distance <= SKIN * 1.25 || advance == MAX_ADVANCES {
+                    first = Some(Hit { fraction, normal, point, entity: obstacle.entity });
+                    break;
+                }
+            }
+        }
+        first
+    }
+
+    /// The nearest place to `at` that overlaps nothing, as far as a few pushes can find it.
+    pub(super) fn freed(&self, mut at: Vec3) -> Vec3 {
+        let buried = -0.9 * self.extent.half_extents().min_element();
+        for _ in 0..3 {
+            let before = at;
+            for obstacle in self.in_the_way(self.bounds_at(before)) {
+                let mut gap = self.gap(at, obstacle);
+                // The shortest way out of one triangle may be sideways into the next, or down
+                // through the floor. Leave by its face, upward if in doubt.
+                if let Piece::Triangle(triangle) = &obstacle.piece
+                    && gap.distance < buried
+                    && let Some(face) = obstacle.face_toward(at + Vec3::Y * 0.05 - triangle.a)
+                    && let Some(hull) = self.mover.volume.hull.as_support_map()
+                {
+                    let deepest =
+                        hull.support_point(&Pose::from_parts(at, self.mover.pose.rotation), -face);
+                    gap = Gap { distance: (deepest - triangle.a).dot(face), normal: face, ..gap };
+                }
+                if gap.distance < 0.0 {
+                    at += gap.normal * (SKIN - gap.distance);
+                }
+            }
+            if at == before {
+                break;
+            }
+        }
+        at
+    }
+
+    /// Whether a surface that can be stood on lies at most `depth` below `point`.
+    pub(super) fn floor_below(&self, point: Vec3, depth: f32) -> bool {
+        let line = Aabb::new(point - Vec3::Y * depth, point);
+        let ray = Ray::new(point, Vec3::NEG_Y);
+        self.obstacles.iter().filter(|obstacle| overlap(&obstacle.bounds, &line)).any(|obstacle| {
+            let Some(shape) = obstacle.shape() else { return true };
+            self.work.add(60);
+            let hit = shape.cast_ray_and_get_normal(&obstacle.pose, &ray, depth, true);
+            hit.is_some_and(|hit| hit.time_of_impact > 0.0 && hit.normal.y.abs() >= WALKABLE)
+        })
+    }
+
+    /// Whether nothing nearby rises above the feet of a mover at `at`, and a floor lies under them.
+    pub(super) fn is_open_floor(&self, at: Vec3) -> bool {
+        let feet = at.y + self.extent.mins.y;
+        self.obstacles.iter().all(|obstacle| obstacle.bounds.maxs.y <= feet + TOUCH)
+            && ((self.flat_ground && feet <= TOUCH)
+                || self.floor_below(at.with_y(feet + SKIN), 3.0 * SKIN))
+    }
+}

@@ -1,0 +1,90 @@
+//! The checks that every number and text passes on its way into the world.
+
+use glam::{Quat, Vec2, Vec3};
+
+use crate::refusal::refusal;
+use crate::{Refusal, WORLD_EXTENT};
+
+pub(crate) fn finite(what: &str, value: f32) -> Result<f32, Refusal> {
+    if value.is_finite() {
+        return Ok(value);
+    }
+    Err(refusal!(BadValue, "{what} must be a finite number, not {value}"))
+}
+
+/// A speed, range or other size: from zero to the extent of the world.
+pub(crate) fn magnitude(what: &str, value: f32) -> Result<f32, Refusal> {
+    if (0.0..=WORLD_EXTENT).contains(&finite(what, value)?) {
+        return Ok(value);
+    }
+    Err(refusal!(BadValue, "{what} must not be negative or over {WORLD_EXTENT}, but is {value:?}"))
+}
+
+pub(crate) fn in_world(point: Vec3) -> bool {
+    point.abs().cmple(Vec3::splat(WORLD_EXTENT)).all()
+}
+
+#[inline]
+pub(crate) fn vector(what: &str, value: Vec3) -> Result<Vec3, Refusal> {
+    if in_world(value) {
+        return Ok(value);
+    }
+    let rule = if value.is_finite() { "within 100 km on each axis" } else { "finite" };
+    Err(refusal!(BadValue, "{what} must be {rule}, not {:?}", value.to_array()))
+}
+
+pub(crate) fn ground_point(what: &str, value: Vec2) -> Result<Vec2, Refusal> {
+    vector(what, on_level(value, 0.0)).map(|_| value)
+}
+
+#[inline]
+pub(crate) fn rotation(value: Quat) -> Result<Quat, Refusal> {
+    let length = value.length_squared();
+    if length.is_normal() {
+        return Ok(value);
+    }
+    Err(refusal!(
+        BadValue,
+        "a rotation must be a finite quaternion that is neither zero nor huge, not {:?}",
+        value.to_array()
+    ))
+}
+
+/// Text that players will see: short, on one line, and visible unless it is empty.
+pub(crate) fn text(what: &str, text: &str, cap: u32) -> Result<(), Refusal> {
+    let invisible = |c: char| {
+        c.is_whitespace()
+            || matches!(c, '\u{ad}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}'
+                | '\u{2060}'..='\u{2069}' | '\u{feff}')
+    };
+    if text.len() > cap as usize {
+        Err(refusal!(BadValue, "{what} is {} bytes, over the limit of {cap}", text.len()))
+    } else if text.contains(char::is_control) {
+        Err(refusal!(BadValue, "{what} holds a control character; keep it to one plain line"))
+    } else if !text.is_empty() && text.chars().all(invisible) {
+        Err(refusal!(BadValue, "{what} is only whitespace; write something visible, or \"\""))
+    } else {
+        Ok(())
+    }
+}
+
+/// The `(x, z)` of a point.
+pub(crate) fn flat(point: Vec3) -> Vec2 {
+    Vec2::new(point.x, point.z)
+}
+
+pub(crate) fn on_level(point: Vec2, y: f32) -> Vec3 {
+    Vec3::new(point.x, y, point.y)
+}
+
+/// The yaw that looks along an `(x, z)` direction. Yaw 0 looks along −Z.
+pub(crate) fn yaw_toward(direction: Vec2) -> f32 {
+    // glam's angles come from libm, so they are the same on every platform. Adding zero turns
+    // a negative zero into one that prints as `0`.
+    Vec2::new(-direction.y, 0.0 - direction.x).to_angle() + 0.0
+}
+
+/// Where a rotation looks, as radians about Y.
+pub fn yaw_of(rotation: Quat) -> f32 {
+    yaw_toward(flat(rotation.normalize() * Vec3::NEG_Z))
+}

@@ -1,0 +1,252 @@
+//! The world's state and its tick.
+//!
+//! A tick is [`World::begin_tick`], the inputs, [`World::step`], then the mods' verbs. Events pile
+//! up until they are drained.
+//!
+//! Invariant: the same catalog, settings and calls give the same state and events.
+//! Invariant: a step costs what moves in it, not what exists.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use slotmap::SlotMap;
+
+use crate::entity::{Entity, FieldTable, Prototypes, Slot};
+use crate::physics::Physics;
+use crate::players::Players;
+use crate::timers::Timers;
+use crate::view::Tracking;
+use crate::{Catalog, EntityId, Event, Grant, Key, Limits, ModId, ModInfo, Random, Who};
+
+/// What tells one session from another with the same content.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Settings {
+    pub seed: u64,
+    /// Counts the sessions of one save, so that keys never repeat under one seed.
+    pub session_number: u64,
+    /// Ticks a second.
+    pub tick_rate: u32,
+    pub personas: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { seed: 0, session_number: 0, tick_rate: 64, personas: true }
+    }
+}
+
+/// The whole simulation. See the [crate documentation](crate) for an example.
+pub struct World {
+    pub(crate) limits: Limits,
+    pub(crate) settings: Settings,
+    pub(crate) tick: u64,
+    pub(crate) mods: Mods,
+    pub(crate) gamemode: Option<ModId>,
+    pub(crate) prototypes: Prototypes,
+    pub(crate) entities: SlotMap<Slot, Entity>,
+    pub(crate) by_key: FxHashMap<Key, Slot>,
+    /// How many entities there have ever been.
+    pub(crate) spawned: u64,
+    pub(crate) field_table: FieldTable,
+    pub(crate) physics: Physics,
+    pub(crate) players: Players,
+    pub(crate) timers: Timers,
+    pub(crate) tracking: Option<Tracking>,
+    pub(crate) keys: Random,
+    pub(crate) event_ids: Random,
+    pub(crate) events: Vec<Event>,
+    pub(crate) work: Work,
+}
+
+pub(crate) struct ModState {
+    pub info: ModInfo,
+    pub grants: Vec<Grant>,
+    pub ids: BTreeMap<Arc<str>, EntityId>,
+    pub usage: Usage,
+    pub random: Random,
+}
+
+/// What a mod's spawns take of its quotas.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Usage {
+    pub entities: u32,
+    pub colliders: u32,
+    pub mobiles: u32,
+}
+
+pub(crate) struct Mods(Vec<ModState>);
+
+impl Mods {
+    pub fn ids(&self) -> impl Iterator<Item = ModId> + use<> {
+        (0..self.0.len() as u32).map(ModId)
+    }
+
+    pub fn named(&self, name: &str) -> Option<ModId> {
+        self.ids().find(|&id| self[id].info.name == name)
+    }
+}
+
+impl Index<ModId> for Mods {
+    type Output = ModState;
+
+    fn index(&self, id: ModId) -> &ModState {
+        &self.0[id.0 as usize]
+    }
+}
+
+impl IndexMut<ModId> for Mods {
+    fn index_mut(&mut self, id: ModId) -> &mut ModState {
+        &mut self.0[id.0 as usize]
+    }
+}
+
+/// Estimated nanoseconds of host work, reckoned from counts so that it repeats exactly.
+#[derive(Default)]
+pub(crate) struct Work(Cell<u64>);
+
+impl Work {
+    #[inline]
+    pub fn add(&self, nanos: usize) {
+        self.0.set(self.0.get() + nanos as u64);
+    }
+
+    pub fn total(&self) -> u64 {
+        self.0.get()
+    }
+}
+
+impl World {
+    pub fn new(catalog: Catalog, limits: Limits, mut settings: Settings) -> Self {
+        settings.tick_rate = settings.tick_rate.max(1);
+        let mods = catalog.mods.into_iter().zip(0..).map(|(info, index)| ModState {
+            grants: catalog.grants.iter().filter(|g| g.to == ModId(index)).copied().collect(),
+            ids: BTreeMap::new(),
+            usage: Usage::default(),
+            random: Random::new(&settings, &info.name),
+            info,
+        });
+        let mods = Mods(mods.collect());
+        let mut world = Self {
+            physics: Physics::new(catalog.map.as_ref(), mods.0.len()),
+            players: Players::new(catalog.map.as_ref(), &settings),
+            prototypes: Prototypes::new(),
+            gamemode: catalog.gamemode,
+            entities: SlotMap::with_key(),
+            by_key: FxHashMap::default(),
+            spawned: 0,
+            field_table: FieldTable::default(),
+            timers: Timers::default(),
+            tracking: None,
+            keys: Random::new(&settings, "keys"),
+            event_ids: Random::new(&settings, "events"),
+            events: Vec::new(),
+            work: Work::default(),
+            tick: 0,
+            mods,
+            limits,
+            settings,
+        };
+        for archetype in catalog.archetypes {
+            world.add_archetype(archetype);
+        }
+        world
+    }
+
+    /// Starts the next tick. The first is 1; tick 0 is the time before it, when mods start.
+    pub fn begin_tick(&mut self) {
+        self.tick += 1;
+    }
+
+    /// Advances everything that moves by one tick.
+    pub fn step(&mut self) {
+        self.step_motion();
+        self.step_contacts();
+        self.step_timers();
+        // Inputs and the step are the host's own work, which no mod should be charged for.
+        self.take_work();
+    }
+
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// The length of a tick in seconds.
+    pub fn dt(&self) -> f32 {
+        1.0 / self.settings.tick_rate as f32
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn usage(&self, of: ModId) -> Usage {
+        self.mods[of].usage
+    }
+
+    pub fn entity_count(&self) -> usize {
+        self.entities.len()
+    }
+
+    pub fn has_events(&self) -> bool {
+        !self.events.is_empty()
+    }
+
+    /// Everything raised since the last call, oldest first.
+    pub fn drain_events(&mut self) -> std::vec::Drain<'_, Event> {
+        self.events.drain(..)
+    }
+
+    /// Roughly the nanoseconds that verbs have cost since the last call or step.
+    #[inline]
+    pub fn take_work(&mut self) -> u64 {
+        self.work.0.take()
+    }
+
+    /// Forgets what a mod's running instance set up. Its entities, units and orders stay.
+    pub fn forget_registrations(&mut self, of: ModId) {
+        self.timers.forget(of);
+    }
+
+    /// Removes all that a mod has in the world: registrations, entities, ids and labels.
+    pub fn clear_mod(&mut self, of: ModId) {
+        self.forget_registrations(of);
+        for slot in self.spawned_by(of) {
+            self.remove(slot, None);
+        }
+        self.forget_ids(of);
+        self.reset_labels_of(Who::Mod(of));
+    }
+
+    /// A mod's entities, oldest first.
+    pub(crate) fn spawned_by(&self, owner: ModId) -> Vec<Slot> {
+        let owned = self.entities.iter().filter(|(_, entity)| entity.owner == Some(owner));
+        let mut slots: Vec<Slot> = owned.map(|(slot, _)| slot).collect();
+        slots.sort_unstable_by_key(|&slot| self.entities[slot].serial);
+        slots
+    }
+
+    /// The whole ticks that cover a span of time.
+    pub(crate) fn ticks_in(&self, millis: u32) -> u64 {
+        (u64::from(millis) * u64::from(self.settings.tick_rate)).div_ceil(1000)
+    }
+
+    pub(crate) fn name_of(&self, who: Who) -> &str {
+        match who {
+            Who::Mod(id) => &self.mods[id].info.name,
+            Who::Operator => "the operator",
+        }
+    }
+
+    pub(crate) fn log(&mut self, about: Option<ModId>, text: String) {
+        self.events.push(Event::Log { about, text });
+    }
+}
