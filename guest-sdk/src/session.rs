@@ -1,0 +1,43 @@
+//! Who is here.
+
+use crate::bindings::ext::{actions, personas};
+use crate::bindings::host::{entity, session};
+use crate::{Entity, ProfileId, Refusal, SessionId};
+
+/// Everyone present, bots included.
+pub fn participants() -> Vec<SessionId> {
+    session::participants().into_iter().map(SessionId).collect()
+}
+
+/// The participant with this name, whatever its letter case. It asks for each one's name in turn.
+pub fn find(name: &str) -> Option<SessionId> {
+    let name = name.to_lowercase();
+    participants().into_iter().find(|who| who.name().is_some_and(|it| it.to_lowercase() == name))
+}
+
+impl SessionId {
+    /// Their name, while they are present.
+    pub fn name(self) -> Option<String> {
+        session::get_all(self.0).into_iter().find(|(key, _)| key == "name").map(|(_, name)| name)
+    }
+
+    /// Their body. For server halves.
+    pub fn body(self) -> Result<Entity, Refusal> {
+        Ok(Entity::new(entity::body_of(self.0)?))
+    }
+
+    /// The persona that they wear now. For server halves.
+    pub fn profile(self) -> Option<ProfileId> {
+        personas::profile_of(self.0).map(ProfileId::from)
+    }
+
+    /// Gives a bot a persona, which a bot of that name gets again in later sessions. For server halves.
+    pub fn give_persona(self) -> Result<ProfileId, Refusal> {
+        Ok(personas::give(self.0)?.into())
+    }
+
+    /// Shows them a line of text. For server halves.
+    pub fn tell(self, text: &str) -> Result<(), Refusal> {
+        Ok(actions::tell(self.0, text)?)
+    }
+}

@@ -1,0 +1,76 @@
+//! Words that players can type. Register them in `start`.
+//!
+//! A handler gets the rest of the line. The player is told the text of any `Err`, so
+//! [`decline!`](crate::decline) is the way to say no. If another mod has the same word,
+//! `author:mod/word` still works.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::bindings::ext::actions::{self, VerbKind};
+use crate::{Context, Player, Refusal, Result, ServerMod, decline, server, state};
+
+type Handler = Rc<dyn Fn(&Context, Option<&Player>, &str) -> Result>;
+
+thread_local! {
+    static HANDLERS: RefCell<BTreeMap<String, Handler>> = RefCell::default();
+}
+
+/// Adds a verb that takes its turn in the player's queue. The handler may read and write their body.
+pub fn queued<M: ServerMod>(
+    name: &str,
+    help: &str,
+    handler: impl Fn(&mut M, &Context, &Player, &str) -> Result + 'static,
+) -> Result<(), Refusal> {
+    register(name, help, VerbKind::Queued, for_players(handler))
+}
+
+/// Adds a verb that runs at once, ten times a second at most. The handler cannot change the world.
+pub fn pure<M: ServerMod>(
+    name: &str,
+    help: &str,
+    handler: impl Fn(&mut M, &Context, &Player, &str) -> Result + 'static,
+) -> Result<(), Refusal> {
+    register(name, help, VerbKind::Pure, for_players(handler))
+}
+
+/// Adds a verb that runs at once, for operators alone. There is no player when the console asks.
+pub fn operator<M: ServerMod>(
+    name: &str,
+    help: &str,
+    handler: impl Fn(&mut M, &Context, Option<&Player>, &str) -> Result + 'static,
+) -> Result<(), Refusal> {
+    let handler: Handler = Rc::new(move |context, player, arguments| {
+        state::with(|state| handler(state, context, player, arguments))
+    });
+    register(name, help, VerbKind::Operator, handler)
+}
+
+fn for_players<M: ServerMod>(
+    handler: impl Fn(&mut M, &Context, &Player, &str) -> Result + 'static,
+) -> Handler {
+    Rc::new(move |context, player, arguments| {
+        let Some(player) = player else { decline!("only a player can do that") };
+        state::with(|state| handler(state, context, player, arguments))
+    })
+}
+
+fn register(name: &str, help: &str, kind: VerbKind, handler: Handler) -> Result<(), Refusal> {
+    actions::register_verb(name, help, kind)?;
+    HANDLERS.with_borrow_mut(|handlers| handlers.insert(name.to_owned(), handler));
+    Ok(())
+}
+
+pub(crate) fn deliver(context: &Context, player: Option<&Player>, verb: &str, arguments: &str) {
+    let Some(handler) = HANDLERS.with_borrow(|handlers| handlers.get(verb).cloned()) else {
+        return;
+    };
+    let name = format_args!("the verb `{verb}`");
+    match (server::answer(&name, || handler(context, player, arguments)), player) {
+        (Ok(()), _) => {}
+        // They may have left meanwhile, and then there is nobody to tell.
+        (Err(why), Some(player)) => _ = player.tell(&why),
+        (Err(why), None) => log::info!("{verb}: {why}"),
+    }
+}
