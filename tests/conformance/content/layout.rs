@@ -20,7 +20,9 @@ fn a_mod_is_a_manifest_two_folders_deep_and_its_path_is_its_id() {
 /// ID-2
 #[test]
 fn a_folder_that_breaks_the_naming_rule_is_skipped_and_logged() {
-    for (id, part) in [("Kit:ctf", "Kit"), ("kit:my_mod", "my_mod"), ("kit:-x", "-x"), ("kit:é", "é")] {
+    for (id, part) in
+        [("Kit:ctf", "Kit"), ("kit:my_mod", "my_mod"), ("kit:-x", "-x"), ("kit:é", "é")]
+    {
         let site = Site::new().with_mod(id, "").with_mod("0a:b-2", "");
         assert_eq!(ids(&site.warns(&format!("`{part}` cannot be part of a mod id"))), ["0a:b-2"]);
     }
@@ -31,7 +33,10 @@ fn a_folder_that_breaks_the_naming_rule_is_skipped_and_logged() {
 fn an_archetype_is_known_by_its_declarer_and_bare_name() {
     let door = "[[declares.archetype]]\nid = \"door\"\nshape = { kind = \"sphere\", radius = 1 }";
     let catalog = Site::ctf(door).with_mod("ada:hall", door).load().catalog();
-    let names = catalog.archetypes.iter().map(|it| (&*catalog.mods[it.declarer.0 as usize].name, &*it.name));
+    let names = catalog
+        .archetypes
+        .iter()
+        .map(|it| (&*catalog.mods[it.declarer.0 as usize].name, &*it.name));
     assert_eq!(names.collect::<Vec<_>>(), [("ada:hall", "door"), ("kit:ctf", "door")]);
 }
 
@@ -64,9 +69,12 @@ fn a_hyphen_in_a_component_name_may_be_an_underscore() {
 /// ID-5
 #[test]
 fn an_asset_cannot_be_outside_its_mod() {
-    let scene = |path: &str| Site::ctf(&format!("[[declares.archetype]]\nid = \"a\"\nscene = '{path}'"));
+    let scene =
+        |path: &str| Site::ctf(&format!("[[declares.archetype]]\nid = \"a\"\nscene = '{path}'"));
     for path in ["../other/a.gltf", "/a.gltf", "models/../../a.gltf", "..\\a.gltf", "C:\\a.gltf"] {
-        scene(path).with("workshop/kit/other/a.gltf", scenes::triangle().to_string()).drops("leaves the mod's folder");
+        scene(path)
+            .with("workshop/kit/other/a.gltf", scenes::triangle().to_string())
+            .drops("leaves the mod's folder");
     }
     let mut outside = scenes::triangle();
     outside["buffers"][0]["uri"] = "..%2Fa.bin".into();
@@ -74,7 +82,8 @@ fn an_asset_cannot_be_outside_its_mod() {
     #[cfg(unix)]
     {
         let site = scene("a.gltf").with("elsewhere.gltf", scenes::triangle().to_string());
-        std::os::unix::fs::symlink(site.path("elsewhere.gltf"), site.path(CTF).join("a.gltf")).unwrap();
+        std::os::unix::fs::symlink(site.path("elsewhere.gltf"), site.path(CTF).join("a.gltf"))
+            .unwrap();
         site.drops("a link that leaves the mod's folder");
     }
 }
@@ -82,7 +91,8 @@ fn an_asset_cannot_be_outside_its_mod() {
 /// LIF-2
 #[test]
 fn a_missing_half_is_left_out_and_the_rest_of_the_mod_stays() {
-    let content = Site::ctf("[declares.server]\n[declares.client]").beside("ctf_client.wasm", "x").load();
+    let content =
+        Site::ctf("[declares.server]\n[declares.client]").beside("ctf_client.wasm", "x").load();
     assert!(content.mods[0].server.is_none() && content.mods[0].client.is_some());
     assert_eq!(content.problems[0].severity(), Severity::LeftOut);
     assert_has(&lines(&content), "its server half, ctf_server.wasm");
@@ -105,7 +115,8 @@ fn the_workshop_is_found_under_assets_or_where_the_operator_says() {
     fs::remove_dir(site.path("workshop")).unwrap();
     assert_eq!(ids(&site.load()), ["a:one"]);
 
-    let site = site.with("b/workshop/a/two/mod.toml", VERSION).with_config("[content]\nroot = \"b/\"");
+    let site =
+        site.with("b/workshop/a/two/mod.toml", VERSION).with_config("[content]\nroot = \"b/\"");
     assert_eq!(site.load().mods[0].folder, "b/workshop/a/two");
 
     let elsewhere = Site::ctf("");
@@ -136,7 +147,10 @@ fn one_mods_folder_loads_with_what_it_needs_and_nothing_else() {
 fn installed_mods_include_the_disabled_and_the_broken() {
     let site = Site::ctf("[[").with_mod("kit:off", "").with_config("[session]\nmods = []");
     let installed = Content::installed(site.path(""), &Options::default()).unwrap();
-    assert_eq!(installed.iter().map(|found| &*found.id).collect::<Vec<_>>(), ["kit:ctf", "kit:off"]);
+    assert_eq!(
+        installed.iter().map(|found| &*found.id).collect::<Vec<_>>(),
+        ["kit:ctf", "kit:off"]
+    );
     assert!(installed[1].path.join("mod.toml").is_file());
     assert_eq!(lines(&site.load()), "", "a mod that is not enabled is not complained of");
 }
@@ -146,7 +160,10 @@ fn a_bundle_loads_the_same_content_when_the_folder_is_gone() {
     let site = Site::ctf("[declares]\nsounds = [\"ping\"]\n[declares.server]")
         .beside("ping.wav", sounds::wav(8000, 1, 800))
         .beside("ctf_server.wasm", "x")
-        .beside("protocol.proto", protocol::schema("message Hit { option (ironlark.signal) = CLIENTS; }"))
+        .beside(
+            "protocol.proto",
+            protocol::schema("message Hit { option (ironlark.signal) = CLIENTS; }"),
+        )
         .beside("map.toml", "[map]\ngltf = \"a.gltf\"")
         .beside("a.gltf", scenes::triangle().to_string())
         .with_mod("kit:broken", "[[")
@@ -160,7 +177,10 @@ fn a_bundle_loads_the_same_content_when_the_folder_is_gone() {
     drop(site);
 
     let again = Content::from_bundle(&serde_json::from_str(&stored).unwrap()).unwrap();
-    assert_eq!(format!("{:?}", (&again.mods, again.catalog())), format!("{:?}", (&content.mods, content.catalog())));
+    assert_eq!(
+        format!("{:?}", (&again.mods, again.catalog())),
+        format!("{:?}", (&content.mods, content.catalog()))
+    );
     assert_eq!((lines(&again), again.problems.len()), (lines(&content), 3));
     assert!(again.catalog().map.is_some());
 }

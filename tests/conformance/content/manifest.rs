@@ -3,7 +3,8 @@ use roost_host::content::{Control, Hook};
 use super::*;
 
 fn with_hooks(realm: &str, hooks: &str) -> Site {
-    Site::ctf(&format!("[declares.{realm}]\nhooks = [{hooks}]")).beside(&format!("ctf_{realm}.wasm"), "x")
+    Site::ctf(&format!("[declares.{realm}]\nhooks = [{hooks}]"))
+        .beside(&format!("ctf_{realm}.wasm"), "x")
 }
 
 /// MAN-1
@@ -33,7 +34,8 @@ fn the_version_is_required_and_is_semver() {
 #[test]
 fn a_pack_declares_nothing_and_pins_its_members() {
     let pack = |rest: &str| Site::ctf(&format!("kind = \"pack\"\n{rest}")).with_mod("kit:lib", "");
-    let listed = pack("[needs]\n\"kit:lib\" = \"=1.0.0\"\n[declares]").with_config("session.mods = [\"kit:ctf\"]");
+    let listed = pack("[needs]\n\"kit:lib\" = \"=1.0.0\"\n[declares]")
+        .with_config("session.mods = [\"kit:ctf\"]");
     assert_eq!(ids(&listed.load()), ["kit:lib", "kit:ctf"]);
     for range in ["1.0.0", "=1.0", "*", "=1.0.0, <2"] {
         pack(&format!("[needs]\n\"kit:lib\" = \"{range}\"")).drops("a pack pins each member");
@@ -47,7 +49,11 @@ fn a_pack_declares_nothing_and_pins_its_members() {
 #[test]
 fn other_keys_of_mod_are_ignored_and_other_tables_only_warn() {
     Site::ctf("description = \"x\"\nanything = { at = [\"all\"] }").clean();
-    assert_eq!(ids(&Site::ctf("[declare]").warns("`declare` is unknown and ignored; did you mean `declares`?")), ["kit:ctf"]);
+    assert_eq!(
+        ids(&Site::ctf("[declare]")
+            .warns("`declare` is unknown and ignored; did you mean `declares`?")),
+        ["kit:ctf"]
+    );
 }
 
 /// MAN-5
@@ -80,8 +86,10 @@ fn a_half_exists_only_if_declared_and_has_no_key_but_hooks() {
 /// MAN-11
 #[test]
 fn other_declarations_are_refused_and_retired_ones_point_to_their_successors() {
-    for (key, fix) in [("channels", "signals"), ("methods", "requests"), ("actions", "input hooks")] {
-        Site::ctf(&format!("[declares]\n{key} = []")).drops(&format!("no longer declared here; declare {fix}"));
+    for (key, fix) in [("channels", "signals"), ("methods", "requests"), ("actions", "input hooks")]
+    {
+        Site::ctf(&format!("[declares]\n{key} = []"))
+            .drops(&format!("no longer declared here; declare {fix}"));
     }
     Site::ctf("[declares]\nbody_rows = []").drops("did you mean `body-rows`?");
 }
@@ -89,7 +97,8 @@ fn other_declarations_are_refused_and_retired_ones_point_to_their_successors() {
 /// MAN-12, LIF-4
 #[test]
 fn each_half_lists_its_own_engine_hooks_once() {
-    let all = with_hooks("server", "'on_join', 'on_leave', 'on_tick', 'on_interact', 'on_contact'").clean();
+    let all = with_hooks("server", "'on_join', 'on_leave', 'on_tick', 'on_interact', 'on_contact'")
+        .clean();
     let hooks = [Hook::Join, Hook::Leave, Hook::Tick, Hook::Interact, Hook::Contact];
     assert_eq!(all.server.as_ref().unwrap().hooks, hooks.into());
     let leaving = with_hooks("server", "'on_leave'").clean().server.clone().unwrap();
@@ -110,7 +119,8 @@ fn an_input_hook_is_a_client_table_of_a_fresh_name_and_bindings() {
     with_hooks("server", wave).drops("a server half has no input hooks");
     with_hooks("client", &format!("{wave}, {wave}")).drops("listed twice");
     with_hooks("client", "{ name = 'wave' }").drops("the key `default-bindings` is missing");
-    with_hooks("client", "{ name = 'wave', default-bindings = [], label = 'x' }").drops("unknown key `label`");
+    with_hooks("client", "{ name = 'wave', default-bindings = [], label = 'x' }")
+        .drops("unknown key `label`");
     for name in ["Wave", "2wave", "big-wave", ""] {
         with_hooks("client", &wave.replace("wave", name)).drops("cannot name an input hook");
     }
@@ -121,7 +131,15 @@ fn an_input_hook_is_a_client_table_of_a_fresh_name_and_bindings() {
 #[test]
 fn bindings_come_from_a_closed_set() {
     assert_eq!(Control::all().count(), (26 + 10 + 12 + 10 + 6) + (6 + 6 + 4) + 3);
-    for text in ["key:z", "key:0", "key:f12", "key:alt-right", "pad:left-thumb", "pad:dpad-up", "mouse:middle"] {
+    for text in [
+        "key:z",
+        "key:0",
+        "key:f12",
+        "key:alt-right",
+        "pad:left-thumb",
+        "pad:dpad-up",
+        "mouse:middle",
+    ] {
         assert_eq!(text.parse::<Control>().unwrap().to_string(), text);
     }
     for text in ["key:F", "key:f13", "key:shift", "key:", "f", "mouse:x1", "pad:a", "joy:north"] {
@@ -134,10 +152,12 @@ fn bindings_come_from_a_closed_set() {
 #[test]
 fn input_hooks_are_numbered_among_tables_and_disabling_renumbers_nothing() {
     let hooks = "'on_tick', { name = 'wave', default-bindings = ['key:g'] }, { name = 'duck', default-bindings = [] }";
-    let site = with_hooks("client", hooks).with_config("[mods.\"kit:ctf\"]\ndisabled-hooks = ['wave', 'dukc']");
+    let site = with_hooks("client", hooks)
+        .with_config("[mods.\"kit:ctf\"]\ndisabled-hooks = ['wave', 'dukc']");
     let content = site.warns("no input hook `dukc` to disable; did you mean `duck`?");
     let inputs = &content.mods[0].client.as_ref().unwrap().inputs;
-    let seen: Vec<_> = inputs.iter().map(|input| (input.index, &*input.name, input.disabled)).collect();
+    let seen: Vec<_> =
+        inputs.iter().map(|input| (input.index, &*input.name, input.disabled)).collect();
     assert_eq!(seen, [(0, "wave", true), (1, "duck", false)]);
     assert_eq!(inputs[0].bindings, ["key:g".parse().unwrap()]);
 }
@@ -145,7 +165,11 @@ fn input_hooks_are_numbered_among_tables_and_disabling_renumbers_nothing() {
 /// OUR-5
 #[test]
 fn a_mod_opts_in_to_having_its_entities_saved() {
-    let catalog = Site::ctf("[roost]\nsave-entities = true").with_mod("kit:plain", "").load().catalog();
-    assert_eq!(catalog.mods.iter().map(|info| info.saves_entities).collect::<Vec<_>>(), [true, false]);
+    let catalog =
+        Site::ctf("[roost]\nsave-entities = true").with_mod("kit:plain", "").load().catalog();
+    assert_eq!(
+        catalog.mods.iter().map(|info| info.saves_entities).collect::<Vec<_>>(),
+        [true, false]
+    );
     Site::ctf("[roost]\nsave_entities = true").drops("did you mean `save-entities`?");
 }

@@ -53,7 +53,10 @@ impl Site {
     }
 
     fn with_mod(self, id: &str, manifest: &str) -> Self {
-        self.with(&format!("workshop/{}/mod.toml", id.replace(':', "/")), format!("{VERSION}{manifest}"))
+        self.with(
+            &format!("workshop/{}/mod.toml", id.replace(':', "/")),
+            format!("{VERSION}{manifest}"),
+        )
     }
 
     fn with_config(self, text: &str) -> Self {
@@ -78,9 +81,16 @@ impl Site {
     fn drops(self, expected: &str) {
         let content = self.with_mod("kit:neighbour", "").load();
         assert_has(&lines(&content), expected);
-        assert!(content.find("kit:ctf").is_none() && content.find("kit:neighbour").is_some(), "{content:?}");
-        let problem = content.problems.iter().find(|problem| problem.severity() == Severity::LeftOut).unwrap();
-        assert_eq!(problem.mod_id(), Some("kit:ctf"));
+        assert!(
+            content.find("kit:ctf").is_none() && content.find("kit:neighbour").is_some(),
+            "{content:?}"
+        );
+        let problem = content
+            .problems
+            .iter()
+            .find(|problem| problem.mod_id() == Some("kit:ctf"))
+            .unwrap();
+        assert_eq!(problem.severity(), Severity::LeftOut);
         assert!(problem.file().is_some_and(|file| file.starts_with("workshop/")), "{problem}");
     }
 

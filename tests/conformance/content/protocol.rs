@@ -3,7 +3,9 @@ use roost_host::content::Audience;
 use super::*;
 
 pub fn schema(body: &str) -> String {
-    format!("syntax = \"proto3\";\npackage mods.kit_ctf;\nimport \"ironlark/options.proto\";\n{body}")
+    format!(
+        "syntax = \"proto3\";\npackage mods.kit_ctf;\nimport \"ironlark/options.proto\";\n{body}"
+    )
 }
 
 fn site(body: &str) -> Site {
@@ -25,16 +27,21 @@ fn descriptor_set(file: &str, options: &[(u32, u8)]) -> Vec<u8> {
         let tag = number << 3;
         [tag as u8 | 0x80, (tag >> 7) as u8 | 0x80, (tag >> 14) as u8, value]
     };
-    let message = [field(1, b"Compiled"), field(7, &options.iter().flat_map(option).collect::<Vec<_>>())].concat();
+    let message =
+        [field(1, b"Compiled"), field(7, &options.iter().flat_map(option).collect::<Vec<_>>())]
+            .concat();
     field(1, &[field(1, file.as_bytes()), field(2, b"mods.kit_ctf"), field(4, &message)].concat())
 }
 
 /// PRO-1, PRO-3
 #[test]
 fn a_descriptor_set_is_read_in_preference_to_the_source() {
-    let compiled = |file, options| site(&signal("Source")).beside("protocol.pb", descriptor_set(file, options));
+    let compiled = |file, options| {
+        site(&signal("Source")).beside("protocol.pb", descriptor_set(file, options))
+    };
     let module = compiled("kit/ctf/protocol.proto", &[(50000, 2), (50001, 1), (50002, 0)]).clean();
-    let found: Vec<_> = module.signals.iter().map(|it| (&*it.name, it.audience, it.keep_newest)).collect();
+    let found: Vec<_> =
+        module.signals.iter().map(|it| (&*it.name, it.audience, it.keep_newest)).collect();
     assert_eq!(found, [("compiled", Audience::Clients, true)]);
 
     compiled("kit/ctf/protocol.proto", &[(50000, 2), (50002, 1)]).drops("ANY order");
@@ -47,21 +54,26 @@ fn a_descriptor_set_is_read_in_preference_to_the_source() {
 /// PRO-1, PRO-4
 #[test]
 fn imports_resolve_from_google_the_workshop_and_the_mod_and_declare_nothing() {
-    let foreign = |package: &str, name: &str| schema(&signal(name)).replace("mods.kit_ctf", package);
+    let foreign =
+        |package: &str, name: &str| schema(&signal(name)).replace("mods.kit_ctf", package);
     let imports = "import 'google/protobuf/empty.proto'; import 'ada/lib/protocol.proto'; import 'parts/own.proto';";
-    let site = site(&format!("{imports} message Outer {{ {} }} {}", signal("Nested"), signal("Mine")))
-        .with("workshop/ada/lib/protocol.proto", foreign("mods.ada_lib", "Theirs"))
-        .beside("parts/own.proto", foreign("parts", "Part"));
+    let site =
+        site(&format!("{imports} message Outer {{ {} }} {}", signal("Nested"), signal("Mine")))
+            .with("workshop/ada/lib/protocol.proto", foreign("mods.ada_lib", "Theirs"))
+            .beside("parts/own.proto", foreign("parts", "Part"));
     assert_eq!(signal_names(&site), ["mine"]);
 }
 
 /// PRO-1, ID-5
 #[test]
 fn a_schema_that_does_not_compile_is_pointed_into() {
-    site("message A { strin x = 1; }").drops("workshop/kit/ctf/protocol.proto:4:13: name 'strin' is not defined");
+    site("message A { strin x = 1; }")
+        .drops("workshop/kit/ctf/protocol.proto:4:13: name 'strin' is not defined");
     site("message A {").drops("protocol.proto:");
     site("import 'gone.proto';").drops("protocol.proto:4:1: import 'gone.proto' not found");
-    site("import 'a.proto';").beside("a.proto", "syntax = 'proto3';\n?").drops("workshop/kit/ctf/a.proto:2:1");
+    site("import 'a.proto';")
+        .beside("a.proto", "syntax = 'proto3';\n?")
+        .drops("workshop/kit/ctf/a.proto:2:1");
     site("import '../x.proto';").with("x.proto", "").drops("protocol.proto:4:");
 }
 
@@ -69,11 +81,15 @@ fn a_schema_that_does_not_compile_is_pointed_into() {
 #[test]
 fn the_package_matches_the_install_path() {
     let hyphens = Site::new().with_mod("a-b:c-d", "");
-    let content = hyphens.with("workshop/a-b/c-d/protocol.proto", "syntax = 'proto3'; package mods.a_b_c_d;").load();
+    let content = hyphens
+        .with("workshop/a-b/c-d/protocol.proto", "syntax = 'proto3'; package mods.a_b_c_d;")
+        .load();
     assert_eq!(ids(&content), ["a-b:c-d"]);
     let wrong = Site::ctf("").beside("protocol.proto", schema("").replace("kit_ctf", "kit_tag"));
     wrong.drops("protocol.proto:2:9: the package is `mods.kit_tag`, which does not match the mod's folder; write `package mods.kit_ctf;`");
-    Site::ctf("").beside("protocol.proto", "syntax = 'proto3';").drops("write `package mods.kit_ctf;`");
+    Site::ctf("")
+        .beside("protocol.proto", "syntax = 'proto3';")
+        .drops("write `package mods.kit_ctf;`");
 }
 
 /// PRO-3, PRO-4, PRO-8
@@ -87,15 +103,21 @@ fn a_message_is_a_signal_when_it_has_the_option_whatever_its_payload() {
          message D { option (ironlark.signal) = CLIENTS; option (ironlark.transit.keep) = KEEP_ALL; }",
     )
     .clean();
-    let found: Vec<_> = module.signals.iter().map(|it| (&*it.name, it.audience, it.keep_newest)).collect();
+    let found: Vec<_> =
+        module.signals.iter().map(|it| (&*it.name, it.audience, it.keep_newest)).collect();
     let (server, client, all) = (Audience::ServerMods, Audience::ClientMods, Audience::Clients);
-    assert_eq!(found, [("a", server, false), ("b", client, false), ("c", all, true), ("d", all, false)]);
+    assert_eq!(
+        found,
+        [("a", server, false), ("b", client, false), ("c", all, true), ("d", all, false)]
+    );
 }
 
 /// PRO-5
 #[test]
 fn a_request_is_an_rpc_of_the_server_service() {
-    let service = |name: &str| site(&format!("message In {{}}\nservice {name} {{ rpc OpenDoor(In) returns (In); }}"));
+    let service = |name: &str| {
+        site(&format!("message In {{}}\nservice {name} {{ rpc OpenDoor(In) returns (In); }}"))
+    };
     assert_eq!(service("Server").clean().requests, ["open-door"]);
     service("Client").drops("protocol.proto:5:9: `service Client` cannot be served");
     service("Doors").drops("put its rpcs in `service Server`");
@@ -104,17 +126,23 @@ fn a_request_is_an_rpc_of_the_server_service() {
 /// PRO-6
 #[test]
 fn names_are_split_at_every_capital_and_never_clash() {
-    assert_eq!(signal_names(&site(&["FlagTaken", "HPLow", "Wave2"].map(signal).concat())), ["flag-taken", "h-p-low", "wave2"]);
+    assert_eq!(
+        signal_names(&site(&["FlagTaken", "HPLow", "Wave2"].map(signal).concat())),
+        ["flag-taken", "h-p-low", "wave2"]
+    );
     site(&signal("flagTaken")).drops("`flagTaken` cannot name a signal or request");
     site(&signal("Flag_Taken")).drops("cannot name a signal or request");
-    let clash = format!("{}message In {{}}\nservice Server {{ rpc Hit(In) returns (In); }}", signal("Hit"));
+    let clash =
+        format!("{}message In {{}}\nservice Server {{ rpc Hit(In) returns (In); }}", signal("Hit"));
     site(&clash).drops("protocol.proto:6:22: `hit` is declared twice");
 }
 
 /// PRO-7
 #[test]
 fn any_order_and_newest_short_of_clients_drop_the_mod() {
-    let with = |audience, option| site(&format!("message A {{ option (ironlark.signal) = {audience}; option {option}; }}"));
+    let with = |audience, option| {
+        site(&format!("message A {{ option (ironlark.signal) = {audience}; option {option}; }}"))
+    };
     with("CLIENTS", "(ironlark.transit.order) = ANY").drops("asks for ANY order");
     with("SERVER_MODS", "(ironlark.transit.keep) = NEWEST").drops("which is for CLIENTS signals");
     with("CLIENT_MODS", "(ironlark.transit.keep) = NEWEST").drops("which is for CLIENTS signals");
@@ -141,7 +169,9 @@ fn no_nesting_overflows_the_stack() {
     ] {
         site(&body).drops("nests more than 32 deep");
     }
-    let link = |site: Site, n: usize| site.beside(&format!("{n}.proto"), format!("import '{}.proto';", n + 1));
+    let link = |site: Site, n: usize| {
+        site.beside(&format!("{n}.proto"), format!("import '{}.proto';", n + 1))
+    };
     (0..200).fold(site("import '0.proto';"), link).drops("more than 128 files");
     site(&format!("// {0}\n/* {0} */ option java_package = \"\\\"{0}\";", "{.".repeat(99))).clean();
 }

@@ -19,20 +19,37 @@ fn running() -> (Site, Content) {
 fn an_update_may_change_code_hooks_and_version_and_add_declarations() {
     let (site, mut content) = running();
     let gate = DOOR.replace("door", "gate");
-    let manifest = format!("mod.version = '1.1.0'\n[declares]\nsounds = ['ping']\nserver.hooks = ['on_tick']\n{gate}{DOOR}");
-    let more = format!("{} {HIT} service Server {{ rpc Ask(Hit) returns (Hit); }}", HIT.replace("Hit", "Miss"));
-    let site = site.beside("mod.toml", manifest).beside("ctf_server.wasm", "new").beside("ping.wav", sounds::wav(8000, 1, 8));
+    let manifest = format!(
+        "mod.version = '1.1.0'\n[declares]\nsounds = ['ping']\nserver.hooks = ['on_tick']\n{gate}{DOOR}"
+    );
+    let more = format!(
+        "{} {HIT} service Server {{ rpc Ask(Hit) returns (Hit); }}",
+        HIT.replace("Hit", "Miss")
+    );
+    let site = site
+        .beside("mod.toml", manifest)
+        .beside("ctf_server.wasm", "new")
+        .beside("ping.wav", sounds::wav(8000, 1, 8));
     let site = site.beside("protocol.proto", protocol::schema(&more));
 
     let rescan = content.rescan_mod("kit:ctf");
     let update = rescan.update.unwrap();
     let server = update.module.server.as_ref().unwrap();
     assert!(server.ticks() && &*server.bytes == b"new");
-    assert_eq!(update.archetypes.iter().map(|it| (&*it.name, it.declarer)).collect::<Vec<_>>(), [("gate", ModId(1))]);
-    assert_eq!((&*update.signals[0].name, &*update.requests[0], &*update.sounds[0].name), ("miss", "ask", "ping"));
+    assert_eq!(
+        update.archetypes.iter().map(|it| (&*it.name, it.declarer)).collect::<Vec<_>>(),
+        [("gate", ModId(1))]
+    );
+    assert_eq!(
+        (&*update.signals[0].name, &*update.requests[0], &*update.sounds[0].name),
+        ("miss", "ask", "ping")
+    );
     assert_eq!(update.signals.len(), 1);
 
-    let replayed = Content::from_bundle(content.bundle()).unwrap().rescan_bundle("kit:ctf", &rescan.files).unwrap();
+    let replayed = Content::from_bundle(content.bundle())
+        .unwrap()
+        .rescan_bundle("kit:ctf", &rescan.files)
+        .unwrap();
     assert_eq!(format!("{replayed:?}"), format!("{update:?}"));
 
     content.apply(&update);
@@ -64,5 +81,8 @@ fn an_update_that_changes_what_others_rely_on_is_refused_by_name() {
     }
     let _site = site.beside("mod.toml", "[[");
     assert_has(&content.rescan_mod("kit:ctf").update.unwrap_err().to_string(), "not valid TOML");
-    assert_has(&content.rescan_mod("kit:gone").update.unwrap_err().to_string(), "kit:gone is not running");
+    assert_has(
+        &content.rescan_mod("kit:gone").update.unwrap_err().to_string(),
+        "kit:gone is not running",
+    );
 }

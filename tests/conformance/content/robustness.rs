@@ -11,7 +11,8 @@ const SCHEMA: &str = "// ¡Hola!\nmessage Hit {\n  option (ironlark.signal) = CL
 
 fn saved_as(save: impl Fn(&str) -> Vec<u8>) -> Site {
     let site = Site::new().beside("mod.toml", save(MANIFEST)).beside("ctf_client.wasm", "x");
-    site.beside("protocol.proto", save(&protocol::schema(SCHEMA))).with("config/server.toml", save(CONFIG))
+    site.beside("protocol.proto", save(&protocol::schema(SCHEMA)))
+        .with("config/server.toml", save(CONFIG))
 }
 
 #[test]
@@ -25,12 +26,20 @@ fn files_as_people_save_them_load_like_clean_ones() {
     assert_eq!(loaded(|text| format!("\u{feff}{text}").into()), clean);
     assert_eq!(loaded(|text| text.replace('\n', " \t\n\t").replace(" = ", "\t=\t").into()), clean);
     assert_eq!(loaded(|text| text.trim_end().into()), clean);
-    assert_eq!(loaded(|text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()), clean);
+    assert_eq!(
+        loaded(|text| format!("\u{feff}{text}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect()),
+        clean
+    );
 }
 
 #[test]
 fn text_in_a_legacy_encoding_is_refused_at_its_line() {
-    Site::new().beside("mod.toml", b"[mod]\n# caf\xe9").drops("mod.toml:2:6: this is not UTF-8 text; save the file as UTF-8");
+    Site::new()
+        .beside("mod.toml", b"[mod]\n# caf\xe9")
+        .drops("mod.toml:2:6: this is not UTF-8 text; save the file as UTF-8");
 }
 
 #[test]

@@ -41,7 +41,8 @@ pub fn glb() -> Vec<u8> {
     let mut text = changed("/buffers", json!([{ "byteLength": 44 }])).to_string().into_bytes();
     text.resize(text.len().next_multiple_of(4), b' ');
     let size = |bytes: usize| (bytes as u32).to_le_bytes();
-    let header = [*b"glTF", size(2), size(28 + text.len() + 44), size(text.len()), *b"JSON"].concat();
+    let header =
+        [*b"glTF", size(2), size(28 + text.len() + 44), size(text.len()), *b"JSON"].concat();
     [&header, &text, &size(44)[..], b"BIN\0", &buffer(CORNERS)].concat()
 }
 
@@ -59,7 +60,10 @@ fn scene_of(site: Site) -> Arc<Scene> {
 }
 
 fn map(text: &str) -> Site {
-    Site::ctf("").beside("map.toml", text).beside("a.gltf", triangle().to_string()).with_config("session.map = 'kit:ctf'")
+    Site::ctf("")
+        .beside("map.toml", text)
+        .beside("a.gltf", triangle().to_string())
+        .with_config("session.map = 'kit:ctf'")
 }
 
 /// ARC-1, CMP-2
@@ -67,11 +71,19 @@ fn map(text: &str) -> Site {
 fn a_scene_reads_alike_from_glb_inline_and_external_buffers() {
     let scene = scene_of(gltf(triangle()));
     let mesh = &scene.nodes[0].meshes[0];
-    assert_eq!((&mesh.vertices[..], &mesh.triangles[..]), (&[Vec3::ZERO, Vec3::X, 2.0 * Vec3::Z][..], &[[2, 1, 0]][..]));
-    assert_eq!(mesh.color.map(|channel| (channel * 100.0).round()), [100.0, 50.0, 0.0, 50.0], "linear becomes sRGB");
+    assert_eq!(
+        (&mesh.vertices[..], &mesh.triangles[..]),
+        (&[Vec3::ZERO, Vec3::X, 2.0 * Vec3::Z][..], &[[2, 1, 0]][..])
+    );
+    assert_eq!(
+        mesh.color.map(|channel| (channel * 100.0).round()),
+        [100.0, 50.0, 0.0, 50.0],
+        "linear becomes sRGB"
+    );
 
     assert_eq!(scene_of(site("a.glb", glb())), scene);
-    let external = site("models/a.gltf", changed("/buffers/0/uri", json!("caf%C3%A9%20mesh.bin")).to_string());
+    let external =
+        site("models/a.gltf", changed("/buffers/0/uri", json!("caf%C3%A9%20mesh.bin")).to_string());
     assert_eq!(scene_of(external.beside("models/café mesh.bin", buffer(CORNERS))), scene);
 }
 
@@ -86,8 +98,19 @@ fn the_node_tree_keeps_names_and_local_poses_with_parents_first() {
         { "name": "in no scene" },
     ]);
     let scene = scene_of(gltf(changed("/nodes", nodes)));
-    let tree: Vec<_> = scene.nodes.iter().map(|node| (node.name.as_deref(), node.parent, node.translation.x, node.scale.x)).collect();
-    assert_eq!(tree, [(Some("frame"), None, 1.0, 1.0), (None, Some(0), 0.0, 1.0), (Some("knob"), Some(1), 4.0, 2.0)]);
+    let tree: Vec<_> = scene
+        .nodes
+        .iter()
+        .map(|node| (node.name.as_deref(), node.parent, node.translation.x, node.scale.x))
+        .collect();
+    assert_eq!(
+        tree,
+        [
+            (Some("frame"), None, 1.0, 1.0),
+            (None, Some(0), 0.0, 1.0),
+            (Some("knob"), Some(1), 4.0, 2.0)
+        ]
+    );
 }
 
 /// OUR-10
@@ -98,7 +121,11 @@ fn a_damaged_scene_drops_its_mod_and_says_how() {
     for (pointer, value, expected) in [
         ("/scenes/0/nodes/0", json!(9), "it has no node 9"),
         ("/nodes/0/mesh", json!(9), "it has no mesh 9"),
-        ("/nodes", json!([{ "children": [1] }, { "children": [0] }]), "node 0 has two parents or is its own ancestor"),
+        (
+            "/nodes",
+            json!([{ "children": [1] }, { "children": [0] }]),
+            "node 0 has two parents or is its own ancestor",
+        ),
         ("/nodes", json!([{ "children": [1, 1] }, {}]), "node 1 has two parents"),
         ("/nodes", json!([{ "translation": [1e30, 0, 0] }]), "not finite or lies beyond"),
         ("/nodes", json!([{ "rotation": [0, 0, 0, 0] }]), "not finite or lies beyond"),
@@ -113,7 +140,11 @@ fn a_damaged_scene_drops_its_mod_and_says_how() {
         ("/accessors/0/count", json!(0), "uses vertex 2 of a mesh that has 0"),
         ("/accessors/0/type", json!("VEC2"), "accessor 0 has the wrong type"),
         ("/bufferViews/0/buffer", json!(9), "does not fit"),
-        ("/bufferViews/0", json!({ "buffer": 0, "byteLength": 44, "byteStride": 4 }), "does not fit"),
+        (
+            "/bufferViews/0",
+            json!({ "buffer": 0, "byteLength": 44, "byteStride": 4 }),
+            "does not fit",
+        ),
     ] {
         gltf(changed(pointer, value)).drops(expected);
     }
@@ -124,7 +155,12 @@ fn a_damaged_scene_drops_its_mod_and_says_how() {
 
 #[test]
 fn a_scene_is_bounded_in_nodes_depth_and_instanced_triangles() {
-    let chain = |length: usize| changed("/nodes", (1..length).map(|next| json!({ "children": [next] })).chain([json!({})]).collect());
+    let chain = |length: usize| {
+        changed(
+            "/nodes",
+            (1..length).map(|next| json!({ "children": [next] })).chain([json!({})]).collect(),
+        )
+    };
     assert_eq!(scene_of(gltf(chain(128))).nodes.len(), 128);
     gltf(chain(129)).drops("nest more than 128 deep");
     gltf(changed("/nodes", vec![json!({}); 65_537].into())).drops("the limit is 65536");
@@ -154,7 +190,14 @@ fn a_map_has_a_scene_spawn_points_in_degrees_and_an_environment() {
          [environment]\nsun_direction = [0, -1, 0]\nsun_illuminance = 5\nshadows = false",
     )
     .load();
-    let points: Vec<_> = full.catalog().map.unwrap().spawn_points.iter().map(|point| (point.position, point.yaw)).collect();
+    let points: Vec<_> = full
+        .catalog()
+        .map
+        .unwrap()
+        .spawn_points
+        .iter()
+        .map(|point| (point.position, point.yaw))
+        .collect();
     assert_eq!(points, [(Vec3::new(1.0, 2.0, 3.0), std::f32::consts::PI), (Vec3::Y, 0.0)]);
     assert_eq!(light(&full), (Vec3::NEG_Y, 5.0, false));
 }
@@ -166,8 +209,10 @@ fn an_unknown_or_missing_key_rejects_the_map() {
     map("[map]\ngltf = 'a.gltf'\nspawn-points = []").drops("did you mean `spawn_points`?");
     map("[map]\ngltf = 'a.gltf'\n[environment]\nfog = 1").drops("unknown key `fog`");
     map("[map]\ngltf = 'a.gltf'\n[sky]").drops("unknown key `sky`");
-    map("[map]\ngltf = 'a.gltf'\nspawn_points = [{ position = [0, nan, 0] }]").drops("this is not a vector");
-    map("[map]\ngltf = 'a.gltf'\nspawn_points = [{ position = [0, 0, 0], yaw = inf }]").drops("this is not finite");
+    map("[map]\ngltf = 'a.gltf'\nspawn_points = [{ position = [0, nan, 0] }]")
+        .drops("this is not a vector");
+    map("[map]\ngltf = 'a.gltf'\nspawn_points = [{ position = [0, 0, 0], yaw = inf }]")
+        .drops("this is not finite");
 }
 
 /// CFG-3, MAP-4

@@ -9,7 +9,16 @@ pub fn wav(rate: u32, channels: u16, frames: u32) -> Vec<u8> {
     });
     let format = words(&[16, 1 | u32::from(channels) << 16, rate, rate * frame, frame | 16 << 16]);
     let (length, silence) = (frames * frame, vec![0; (frames * frame) as usize]);
-    [b"RIFF", &words(&[36 + length])[..], b"WAVEfmt ", &format, b"data", &words(&[length]), &silence].concat()
+    [
+        b"RIFF",
+        &words(&[36 + length])[..],
+        b"WAVEfmt ",
+        &format,
+        b"data",
+        &words(&[length]),
+        &silence,
+    ]
+    .concat()
 }
 
 fn site(file: &str, bytes: impl AsRef<[u8]>) -> Site {
@@ -20,7 +29,10 @@ fn site(file: &str, bytes: impl AsRef<[u8]>) -> Site {
 #[test]
 fn wav_and_ogg_vorbis_are_decoded_at_startup() {
     let sound = site("slam.wav", wav(8000, 1, 2000)).clean().sounds[0].clone();
-    assert_eq!((&*sound.name, sound.duration, &*sound.bytes), ("slam", Duration::from_millis(250), &wav(8000, 1, 2000)[..]));
+    assert_eq!(
+        (&*sound.name, sound.duration, &*sound.bytes),
+        ("slam", Duration::from_millis(250), &wav(8000, 1, 2000)[..])
+    );
     let tone = site("slam.ogg", include_bytes!("half-second.ogg")).clean().sounds[0].duration;
     assert!((tone.as_secs_f32() - 0.5).abs() < 0.05, "{tone:?}");
 }
@@ -28,7 +40,8 @@ fn wav_and_ogg_vorbis_are_decoded_at_startup() {
 /// AUD-1
 #[test]
 fn a_missing_or_malformed_sound_drops_its_mod() {
-    site("slam.mp3", "").drops("the sound `slam` has no file; put slam.wav or slam.ogg beside mod.toml");
+    site("slam.mp3", "")
+        .drops("the sound `slam` has no file; put slam.wav or slam.ogg beside mod.toml");
     site("slam.wav", "not a sound").drops("workshop/kit/ctf/slam.wav: it");
     site("slam.wav", &wav(8000, 1, 2000)[..30]).drops("slam.wav: it is cut short");
     site("slam.wav", wav(0, 1, 10)).drops("slam.wav: it");
@@ -38,7 +51,10 @@ fn a_missing_or_malformed_sound_drops_its_mod() {
 /// LIM-23
 #[test]
 fn a_sound_is_bounded_in_size_length_rate_and_channels() {
-    assert_eq!(site("slam.wav", wav(48_000, 2, 15 * 48_000)).clean().sounds[0].duration, Duration::from_secs(15));
+    assert_eq!(
+        site("slam.wav", wav(48_000, 2, 15 * 48_000)).clean().sounds[0].duration,
+        Duration::from_secs(15)
+    );
     site("slam.wav", wav(8000, 1, 15 * 8000 + 1)).drops("it lasts more than 15 s");
     site("slam.wav", wav(48_001, 1, 10)).drops("its sample rate is 48001 Hz");
     site("slam.wav", wav(8000, 3, 10)).drops("it has 3 channels");

@@ -1,15 +1,13 @@
 //! `[[declares.archetype]]`: the kinds of entity that a mod can spawn.
 
-use roost_world::{Archetype, Kind, Look, ModId, Replication, Shape, Vec3};
+use roost_world::{Archetype, Kind, Look, ModId, Replication, Shape, Vec3, WORLD_EXTENT};
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::problem::{Document, Problem};
 use super::scene::Scenes;
 
-/// No coordinate or size is larger, in metres.
-pub(super) const MAX_DISTANCE: f32 = 100_000.0;
-pub(super) const NEUTRAL_GREY: [f32; 4] = [128.0 / 255.0, 128.0 / 255.0, 128.0 / 255.0, 1.0];
+const NEUTRAL_GREY: [f32; 4] = [128.0 / 255.0, 128.0 / 255.0, 128.0 / 255.0, 1.0];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -88,13 +86,13 @@ impl ArchetypeEntry {
             return Err(file.at(
                 id,
                 cause,
-                "make it smaller, or raise `max_trigger_span` under [limits]",
+                "make it smaller, or raise `shape_span` under [limits]",
             ));
         }
         if let Some(speed) =
-            self.speed.as_ref().filter(|speed| !(0.0..=MAX_DISTANCE).contains(speed.get_ref()))
+            self.speed.as_ref().filter(|speed| !(0.0..=WORLD_EXTENT).contains(speed.get_ref()))
         {
-            let fix = format!("write metres a second, from 0 to {MAX_DISTANCE}");
+            let fix = format!("write metres a second, from 0 to {WORLD_EXTENT}");
             return Err(file.at(speed, format!("{speed} is not a speed"), fix));
         }
         Ok(Archetype {
@@ -116,10 +114,10 @@ impl ShapeEntry {
     /// The shape, and its longest extent.
     fn check(&self, file: &Document) -> Result<(Shape, f32), Problem> {
         file.one_of("a kind of shape", &self.kind, &["box", "sphere", "capsule", "cylinder"])?;
-        let metres = |span, value: f32| match value > 0.0 && value <= MAX_DISTANCE {
+        let metres = |span, value: f32| match value > 0.0 && value <= WORLD_EXTENT {
             true => Ok(value),
             false => {
-                let fix = format!("write metres, above 0 and at most {MAX_DISTANCE}");
+                let fix = format!("write metres, above 0 and at most {WORLD_EXTENT}");
                 Err(file.problem(span, format!("{value} is not a size"), fix))
             }
         };
@@ -162,13 +160,13 @@ impl ShapeEntry {
 /// A list is read, not an array, because serde would drop a fourth number in silence.
 pub(super) fn three_numbers(file: &Document, written: &Spanned<Vec<f32>>) -> Result<Vec3, Problem> {
     match written.get_ref()[..] {
-        [x, y, z] if [x, y, z].iter().all(|value| value.abs() <= MAX_DISTANCE) => {
+        [x, y, z] if [x, y, z].iter().all(|value| value.abs() <= WORLD_EXTENT) => {
             Ok(Vec3::new(x, y, z))
         }
         _ => Err(file.at(
             written,
             "this is not a vector",
-            format!("write [x, y, z], each within {MAX_DISTANCE}"),
+            format!("write [x, y, z], each within {WORLD_EXTENT}"),
         )),
     }
 }

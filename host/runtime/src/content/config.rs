@@ -37,7 +37,7 @@ pub struct Config {
     /// The runtime's part of `[limits]`.
     pub limits: crate::Limits,
     /// The simulation's part of `[limits]`.
-    pub world_limits: super::tuning::WorldLimits,
+    pub world_limits: roost_world::Limits,
 }
 
 /// The whole file, checked as far as it can be without knowing which mods are installed.

@@ -68,7 +68,7 @@ impl Mod {
     ) -> Result<Self, Problem> {
         let file = &manifest.file;
         let mut scenes = Scenes::new(folder);
-        let max_span = operator.config.world_limits.max_trigger_span;
+        let max_span = operator.config.world_limits.shape_span;
         let archetypes =
             manifest.archetypes.iter().map(|entry| entry.load(file, &mut scenes, max_span));
         let archetypes = archetypes.collect::<Result<_, _>>()?;

@@ -11,10 +11,9 @@ use std::sync::Arc;
 
 use glam::Mat4;
 use gltf::json::{self, Root};
-use roost_world::{Mesh, Node, Quat, Scene, Vec3};
+use roost_world::{Mesh, Node, Quat, Scene, Vec3, WORLD_EXTENT};
 use toml::Spanned;
 
-use super::archetype::MAX_DISTANCE;
 use super::mesh::{Budget, Geometry, lookup};
 use super::problem::{Document, Problem};
 use super::source::{Folder, MAX_SCENE_BYTES};
@@ -135,10 +134,10 @@ fn flatten(geometry: &Geometry<'_>, budget: &mut Budget) -> Result<(Scene, f32),
         }
         let too_far = || {
             format!(
-                "node {index} has a transform or vertex that is not finite or lies beyond {MAX_DISTANCE} m"
+                "node {index} has a transform or vertex that is not finite or lies beyond {WORLD_EXTENT} m"
             )
         };
-        let in_range = |point: Vec3| point.abs().cmple(Vec3::splat(MAX_DISTANCE)).all();
+        let in_range = |point: Vec3| point.abs().cmple(Vec3::splat(WORLD_EXTENT)).all();
         let (scale, rotation, translation) = pose(node)
             .filter(|(scale, _, at)| in_range(*scale) && at.is_finite())
             .ok_or_else(too_far)?;

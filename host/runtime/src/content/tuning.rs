@@ -19,9 +19,14 @@ const MINIMUMS: [(&str, f64); 5] = [
     ("call_ticks", 1.0),
 ];
 
-pub(super) fn read(file: &Document, problems: &mut Vec<Problem>) -> (crate::Limits, WorldLimits) {
-    let defaults =
-        [serde_json::json!(crate::Limits::default()), serde_json::json!(WorldLimits::default())];
+pub(super) fn read(
+    file: &Document,
+    problems: &mut Vec<Problem>,
+) -> (crate::Limits, roost_world::Limits) {
+    let defaults = [
+        serde_json::json!(crate::Limits::default()),
+        serde_json::json!(roost_world::Limits::default()),
+    ];
     let keys =
         defaults.iter().filter_map(|limits| limits.as_object()).flat_map(|limits| limits.keys());
     let keys: Vec<&str> = keys.map(String::as_str).collect();
@@ -53,18 +58,4 @@ fn table<T: DeserializeOwned + Default>(file: &Document, problems: &mut Vec<Prob
     }
     let parsed = file.parse_toml::<Only<T>>().map_err(|problem| problems.push(problem));
     parsed.ok().and_then(|only| only.limits).unwrap_or_default()
-}
-
-/// The simulation's limits that loading enforces.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, Deserialize)]
-#[serde(default)]
-pub struct WorldLimits {
-    /// Metres.
-    pub max_trigger_span: f32,
-}
-
-impl Default for WorldLimits {
-    fn default() -> Self {
-        Self { max_trigger_span: 64.0 }
-    }
 }

@@ -1,0 +1,3 @@
+//! The host, judged against its contract.
+
+mod content;
