@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use crate::{EntityId, Key, ModId, Player, SessionId, TimerId, Who};
+use crate::{
+    ActionId, Asker, CardId, Deed, EntityId, Key, Message, ModId, Outcome, Party, Player,
+    SessionId, Task, TimerId, UnitId, VerbKind, Who,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
@@ -20,6 +23,8 @@ pub enum Event {
         to: ModId,
         target: Subject,
         other: PhysicsObject,
+        /// `None` is the map.
+        other_entity: Option<EntityId>,
         point: Vec3,
         edge: ContactEdge,
     },
@@ -33,6 +38,59 @@ pub enum Event {
     Timer {
         to: ModId,
         timer: TimerId,
+    },
+    /// An event has joined a card's queue.
+    CardReady {
+        to: Who,
+        card: CardId,
+    },
+    OrdersEnded {
+        to: ModId,
+        arrived: Vec<UnitId>,
+        stuck: Vec<UnitId>,
+    },
+    ActionEnded {
+        to: Asker,
+        id: ActionId,
+        actor: Party,
+        task: Task,
+        outcome: Outcome,
+    },
+    /// For the declarers of those involved, and the gamemode.
+    Completed {
+        to: ModId,
+        deed: Deed,
+    },
+    /// To be answered with [`crate::World::answer_approval`].
+    ApprovalNeeded {
+        to: ModId,
+        action: ActionId,
+        deed: Deed,
+    },
+    /// The actor's queue waits for [`crate::World::finish_step`].
+    ScriptStep {
+        to: ModId,
+        step: ActionId,
+        actor: Key,
+    },
+    /// Someone used a mod's verb. There is no player if the console did.
+    Verb {
+        to: ModId,
+        player: Option<Player>,
+        verb: Arc<str>,
+        kind: VerbKind,
+        arguments: String,
+    },
+    /// Raised once for each message, with the other players who hear it.
+    Said {
+        message: Arc<Message>,
+        players: Vec<SessionId>,
+    },
+    /// A mod heard a message through these entities, each at its distance from the speaker.
+    Heard {
+        to: ModId,
+        message: Arc<Message>,
+        listeners: Vec<(Key, f32)>,
     },
     /// A warning for the server log, under a mod's name if it concerns one.
     Log {
@@ -48,6 +106,7 @@ pub struct Subject {
     pub key: Key,
     /// The archetype's full name, or `character`.
     pub archetype: Arc<str>,
+    pub bare_archetype: Arc<str>,
     /// The id that the hearer gave it.
     pub id: Option<Arc<str>>,
     pub position: Vec3,

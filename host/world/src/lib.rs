@@ -18,30 +18,45 @@
 //! # Ok::<(), roost_world::Refusal>(())
 //! ```
 
-#![allow(dead_code)]
-
+mod action;
+mod audit;
 mod catalog;
+mod chat;
+mod command;
 mod entity;
 mod events;
+mod field;
 mod limits;
 mod physics;
 mod players;
 mod random;
 mod refusal;
+mod snapshot;
 mod timers;
 mod values;
 mod view;
 mod world;
 
+pub use action::{
+    Action, ActionId, Asker, Deed, Failure, Frame, LineError, ModVerb, Outcome, ParseError, Party,
+    Submitted, Target, Task, Verb, VerbKind,
+};
 pub use catalog::*;
+pub use chat::{Loudness, Message, PUBLIC_CHANNEL};
+pub use command::UnitId;
 pub use entity::{Caller, DEFAULT_SPEED, EntityId, Key, Label, Pose, Transform, Value, Who};
 pub use events::{ContactEdge, Event, Lifecycle, PhysicsObject, Subject};
+pub use field::{
+    CardId, FIELD_METHODS, FieldAction, FieldError, FieldEvent, FieldState, FieldTarget, Load,
+    Loss, Offset, Scanned,
+};
 pub use glam::{Quat, Vec2, Vec3};
 pub use limits::{Limits, WORLD_EXTENT};
 pub use physics::{RayHit, Sensed};
 pub use players::{Identity, Persona, Player, Roster, SessionId, UseMiss};
 pub use random::Random;
 pub use refusal::{Refusal, RefusalKind};
+pub use snapshot::{ModSnapshot, Snapshot};
 pub use timers::TimerId;
 pub use uuid::Uuid;
 pub use values::yaw_of;

@@ -1,6 +1,10 @@
 //! Every bound on what mods and players can ask of the world.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
+
+use crate::Verb;
 
 /// No coordinate or size may exceed this many metres.
 pub const WORLD_EXTENT: f32 = 100_000.0;
@@ -34,6 +38,27 @@ pub struct Limits {
     pub field_paths: u32,
     pub personas_per_account: u32,
     pub sense_range: f32,
+    pub cards_per_mod: u32,
+    /// Unpulled events on one card, beyond which it refuses to move.
+    pub field_events: u32,
+    pub units_per_mod: u32,
+    /// Tasks in one mobile's queue, the running one included.
+    pub action_queue: u32,
+    /// How far `take`, `give` and `hit` reach, between centres.
+    pub action_reach: f32,
+    /// By verb, how long it takes before it has its effect. The default is no time.
+    pub action_duration_ms: BTreeMap<Verb, u32>,
+    /// By verb, the pause after it, where that differs from the verb's default.
+    pub action_delay_ms: BTreeMap<Verb, u32>,
+    /// The pause after a mod's queued verb.
+    pub verb_delay_ms: u32,
+    pub approval_ticks: u32,
+    pub verbs_per_mod: u32,
+    pub pure_verbs_per_second: u32,
+    pub chat_bytes: u32,
+    /// Messages that one mod may speak in a tick.
+    pub chat_per_tick: u32,
+    pub channels_per_listener: u32,
 }
 
 impl Default for Limits {
@@ -56,6 +81,20 @@ impl Default for Limits {
             field_paths: 4096,
             personas_per_account: 4,
             sense_range: 20.0,
+            cards_per_mod: 1024,
+            field_events: 1024,
+            units_per_mod: 32_768,
+            action_queue: 32,
+            action_reach: 3.0,
+            action_duration_ms: BTreeMap::new(),
+            action_delay_ms: BTreeMap::new(),
+            verb_delay_ms: 100,
+            approval_ticks: 16,
+            verbs_per_mod: 64,
+            pure_verbs_per_second: 10,
+            chat_bytes: 1023,
+            chat_per_tick: 4096,
+            channels_per_listener: 64,
         }
     }
 }

@@ -15,7 +15,11 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use slotmap::SlotMap;
 
+use crate::action::{Actions, ModVerbs};
+use crate::chat::Chat;
+use crate::command::{Squad, Units};
 use crate::entity::{Entity, FieldTable, Prototypes, Slot};
+use crate::field::Cards;
 use crate::physics::Physics;
 use crate::players::Players;
 use crate::timers::Timers;
@@ -55,6 +59,13 @@ pub struct World {
     pub(crate) physics: Physics,
     pub(crate) players: Players,
     pub(crate) timers: Timers,
+    /// The operator's names for entities, in lower case.
+    pub(crate) names: BTreeMap<String, Slot>,
+    pub(crate) cards: Cards,
+    pub(crate) units: Units,
+    pub(crate) actions: Actions,
+    pub(crate) verbs: ModVerbs,
+    pub(crate) chat: Chat,
     pub(crate) tracking: Option<Tracking>,
     pub(crate) keys: Random,
     pub(crate) event_ids: Random,
@@ -68,6 +79,9 @@ pub(crate) struct ModState {
     pub ids: BTreeMap<Arc<str>, EntityId>,
     pub usage: Usage,
     pub random: Random,
+    pub squad: Squad,
+    /// How many paths it has added to the field table.
+    pub field_paths: u32,
 }
 
 /// What a mod's spawns take of its quotas.
@@ -77,6 +91,17 @@ pub struct Usage {
     pub entities: u32,
     pub colliders: u32,
     pub mobiles: u32,
+}
+
+impl Usage {
+    /// Counts an entity in, with a `sign` of 1, or out, with −1.
+    pub(crate) fn add(&mut self, entity: &Entity, sign: i32) {
+        let change =
+            |count: &mut u32, by: usize| *count = count.wrapping_add_signed(sign * by as i32);
+        change(&mut self.entities, 1 + entity.parts.len());
+        change(&mut self.colliders, entity.prototype.volume.is_some().into());
+        change(&mut self.mobiles, entity.class().is_mobile().into());
+    }
 }
 
 pub(crate) struct Mods(Vec<ModState>);
@@ -127,6 +152,8 @@ impl World {
             grants: catalog.grants.iter().filter(|g| g.to == ModId(index)).copied().collect(),
             ids: BTreeMap::new(),
             usage: Usage::default(),
+            squad: Squad::default(),
+            field_paths: 0,
             random: Random::new(&settings, &info.name),
             info,
         });
@@ -141,6 +168,12 @@ impl World {
             spawned: 0,
             field_table: FieldTable::default(),
             timers: Timers::default(),
+            names: BTreeMap::new(),
+            cards: Cards::default(),
+            units: Units::default(),
+            actions: Actions::default(),
+            verbs: ModVerbs::default(),
+            chat: Chat::default(),
             tracking: None,
             keys: Random::new(&settings, "keys"),
             event_ids: Random::new(&settings, "events"),
@@ -164,7 +197,13 @@ impl World {
 
     /// Advances everything that moves by one tick.
     pub fn step(&mut self) {
+        self.step_chat();
+        self.step_orders();
+        self.step_actions();
         self.step_motion();
+        self.step_fields();
+        self.review_orders();
+        self.review_walks();
         self.step_contacts();
         self.step_timers();
         // Inputs and the step are the host's own work, which no mod should be charged for.
@@ -214,14 +253,19 @@ impl World {
     /// Forgets what a mod's running instance set up. Its entities, units and orders stay.
     pub fn forget_registrations(&mut self, of: ModId) {
         self.timers.forget(of);
+        self.drop_cards_of(Who::Mod(of));
+        self.forget_listeners(of);
+        self.forget_steps(of);
+        self.verbs.forget_mod(of);
     }
 
-    /// Removes all that a mod has in the world: registrations, entities, ids and labels.
+    /// Removes all that a mod has in the world: registrations, entities, units, ids and labels.
     pub fn clear_mod(&mut self, of: ModId) {
         self.forget_registrations(of);
         for slot in self.spawned_by(of) {
             self.remove(slot, None);
         }
+        self.disband(of);
         self.forget_ids(of);
         self.reset_labels_of(Who::Mod(of));
     }

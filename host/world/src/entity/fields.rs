@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::refusal::{excerpt, refusal};
-use crate::{Refusal, World};
+use crate::{ModId, Refusal, World};
 
 /// The value of one field.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,7 +41,7 @@ pub(super) enum Field {
 const ROWS: [(Row, &str); 3] =
     [(Row::Transform, "transform"), (Row::Material, "material"), (Row::Label, "label")];
 
-/// These are numbered in advance, so a mod that fills the table cannot deny them to another.
+/// These are numbered in advance, so they resolve even for a mod that has used up its paths.
 const FIELDS: [(Field, Row, &str, &str); 9] = [
     (Field::Translation, Row::Transform, "translation", "vec3"),
     (Field::Rotation, Row::Transform, "rotation", "quat"),
@@ -115,14 +115,15 @@ impl World {
     }
 
     /// Numbers any path. One that the component lacks is refused when it is used.
-    pub fn resolve_field(&mut self, component: u32, path: &str) -> Result<u32, Refusal> {
+    pub fn resolve_field(&mut self, of: ModId, component: u32, path: &str) -> Result<u32, Refusal> {
         self.work.add(60 + path.len() / 8);
         let row = Row::numbered(component)?;
         if let Some(index) = FIELDS.iter().position(|field| (field.1, field.2) == (row, path)) {
             return Ok(index as u32 + 1);
         }
         let (unknown, key) = (&mut self.field_table.unknown, (row, xxh3_128(path.as_bytes())));
-        let (size, cap) = (FIELDS.len() + unknown.len(), self.limits.field_paths);
+        let (size, cap) =
+            (FIELDS.len() + self.mods[of].field_paths as usize, self.limits.field_paths);
         if size >= cap as usize && !unknown.contains_key(&key) {
             return Err(refusal!(
                 TooLarge,
@@ -130,6 +131,8 @@ impl World {
                 size + 1
             ));
         }
-        Ok((FIELDS.len() + unknown.insert_full(key, excerpt(path).into()).0 + 1) as u32)
+        let (index, old) = unknown.insert_full(key, excerpt(path).into());
+        self.mods[of].field_paths += u32::from(old.is_none());
+        Ok((FIELDS.len() + index + 1) as u32)
     }
 }

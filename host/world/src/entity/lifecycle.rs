@@ -114,12 +114,6 @@ impl World {
         key: Key,
         transform: Transform,
     ) -> Slot {
-        if let Some(owner) = owner {
-            let usage = &mut self.mods[owner].usage;
-            usage.entities += 1;
-            usage.colliders += u32::from(prototype.volume.is_some());
-            usage.mobiles += u32::from(prototype.class.is_mobile());
-        }
         self.spawned += 1;
         let slot = self.entities.insert(Entity {
             key,
@@ -131,12 +125,17 @@ impl World {
             volume: prototype.volume.clone(),
             motion: Motion::new(prototype.speed),
             player: None,
+            name: None,
             held: false,
+            listens: false,
             carries: None,
             carried_by: None,
             changed: false,
             prototype,
         });
+        if let Some(owner) = owner {
+            self.mods[owner].usage.add(&self.entities[slot], 1);
+        }
         self.by_key.insert(key, slot);
         self.teleported(slot);
         slot
@@ -145,6 +144,10 @@ impl World {
     /// Takes an entity out of every system. Events are raised while it can still be described.
     pub(crate) fn remove(&mut self, slot: Slot, by: Option<Who>) {
         self.work.add(600);
+        self.leave_fields(slot);
+        self.unregister_entity(slot);
+        self.remove_queue(slot);
+        self.deafen(slot, |_, _| true);
         self.drop_carried(slot);
         if let Some(carrier) = self.entities[slot].carried_by {
             self.drop_carried(carrier);
@@ -152,6 +155,7 @@ impl World {
         self.withdraw_collider(slot);
         self.announce(slot, Lifecycle::Gone, by);
         self.unbind(slot);
+        self.forget_name(slot);
         let entity = self.entities.remove(slot).expect("callers pass a live entity");
         self.by_key.remove(&entity.key);
         for ((namer, _), id) in &entity.ids {
@@ -159,10 +163,7 @@ impl World {
         }
         self.work.add(150 * (entity.ids.len() + entity.parts.len()));
         if let Some(owner) = entity.owner {
-            let usage = &mut self.mods[owner].usage;
-            usage.entities -= 1 + entity.parts.len() as u32;
-            usage.colliders -= u32::from(entity.prototype.volume.is_some());
-            usage.mobiles -= u32::from(entity.class().is_mobile());
+            self.mods[owner].usage.add(&entity, -1);
         }
         if let Some(tracking) = &mut self.tracking {
             tracking.removed(slot);
@@ -174,6 +175,14 @@ impl World {
         if let Some(to) = self.entities[slot].prototype.declarer {
             self.events.push(Event::Lifecycle { to, subject: self.subject(slot, to), change, by });
         }
+    }
+
+    /// Puts an item in a mobile's empty hands, where it has no collider.
+    pub(crate) fn hand_to(&mut self, carrier: Slot, item: Slot) {
+        self.withdraw_collider(item);
+        self.entities[carrier].carries = Some(item);
+        self.entities[item].carried_by = Some(carrier);
+        self.moved(carrier);
     }
 
     /// Lets the item that a mobile carries fall where the mobile stands.

@@ -4,6 +4,7 @@ mod components;
 mod fields;
 mod ids;
 mod lifecycle;
+mod names;
 mod parts;
 mod poses;
 mod prototype;
@@ -20,6 +21,7 @@ pub use self::components::Label;
 pub(crate) use self::components::WrittenLabel;
 pub(crate) use self::fields::FieldTable;
 pub use self::fields::Value;
+pub(crate) use self::names::same_name;
 pub use self::poses::Pose;
 pub use self::prototype::DEFAULT_SPEED;
 pub(crate) use self::prototype::{Class, Prototype, Prototypes};
@@ -49,6 +51,12 @@ impl EntityId {
     /// A number that stands for the whole entity, and that the session never reuses.
     pub fn token(self) -> u64 {
         self.slot.data().as_ffi()
+    }
+
+    /// Takes any number. One that was never a token gives an id that is not alive.
+    pub fn from_token(token: u64) -> Self {
+        let slot = Slot::from(slotmap::KeyData::from_ffi(token));
+        if slot.data().as_ffi() == token { slot } else { Slot::null() }.into()
     }
 
     /// The entity that this is a part of, or itself.
@@ -102,7 +110,11 @@ pub(crate) struct Entity {
     pub volume: Option<Arc<Volume>>,
     pub motion: Motion,
     pub player: Option<SessionId>,
+    /// The operator's name for it.
+    pub name: Option<Arc<str>>,
     pub held: bool,
+    /// Whether some mod listens through it.
+    pub listens: bool,
     pub carries: Option<Slot>,
     pub carried_by: Option<Slot>,
     /// Whether it waits in [`crate::view::Tracking`] to be reported.
@@ -170,6 +182,7 @@ impl World {
             entity: slot.into(),
             key: entity.key,
             archetype: entity.prototype.name.clone(),
+            bare_archetype: entity.prototype.bare_name.clone(),
             id: entity.id_by(hearer).cloned(),
             position: entity.position(),
             session: entity.player,

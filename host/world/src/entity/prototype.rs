@@ -34,6 +34,7 @@ impl Class {
 
 pub(crate) struct Prototype {
     pub name: Arc<str>,
+    pub bare_name: Arc<str>,
     /// `None` for the host's `character`.
     pub archetype: Option<Archetype>,
     pub declarer: Option<ModId>,
@@ -69,6 +70,7 @@ impl Prototypes {
     pub fn new() -> Self {
         let character = Arc::new(Prototype {
             name: CHARACTER.into(),
+            bare_name: CHARACTER.into(),
             archetype: None,
             declarer: None,
             class: Class::Body,
@@ -99,6 +101,7 @@ impl World {
         });
         let prototype = Arc::new(Prototype {
             name: format!("{}/archetype/{bare_name}", self.mods[declarer].info.name).into(),
+            bare_name: bare_name.as_str().into(),
             declarer: Some(declarer),
             class: match archetype.kind {
                 Some(Kind::Creature) => Class::Creature,

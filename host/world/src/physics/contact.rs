@@ -179,12 +179,13 @@ impl World {
 
     fn report(&mut self, slot: Slot, other: Other, touch: Touch, edge: ContactEdge) {
         self.work.add(300);
+        let other_entity = other.map(Into::into);
         let prototype = &self.entities[slot].prototype;
         let Some(to) = prototype.declarer.filter(|_| prototype.contact) else { return };
         let other =
             other.map_or(PhysicsObject::Map, |other| self.physics_object(other, touch.player));
         let (target, point) = (self.subject(slot, to), touch.point);
-        self.events.push(Event::Contact { to, target, other, point, edge });
+        self.events.push(Event::Contact { to, target, other, other_entity, point, edge });
     }
 
     pub(super) fn physics_object(&self, slot: Slot, player: Option<SessionId>) -> PhysicsObject {

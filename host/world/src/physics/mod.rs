@@ -11,6 +11,7 @@ mod budget;
 mod contact;
 mod gap;
 mod grid;
+mod journey;
 mod query;
 mod surroundings;
 mod volume;
@@ -23,6 +24,8 @@ use self::budget::{Crowding, Queues};
 use self::contact::Contacts;
 use self::grid::Entry;
 pub(crate) use self::grid::{Grid, cube};
+pub(crate) use self::journey::{Journey, Progress, step_toward};
+pub(crate) use self::query::narrowed;
 pub use self::query::{RayHit, Sensed};
 pub(crate) use self::volume::{Placed, Terrain, Volume};
 pub(crate) use self::walk::Stance;
@@ -107,21 +110,16 @@ impl Entity {
     }
 }
 
-/// One tick's straight step toward a target. It lands exactly on a target that it would reach,
-/// or that is within `snap`.
-#[inline]
-pub(crate) fn step_toward(from: Vec2, target: Vec2, step: f32, snap: f32) -> Vec2 {
-    let (offset, distance) = (target - from, target.distance(from));
-    // The slack keeps rounding from adding a tick to a journey of a whole number of steps.
-    if distance <= (step * 1.001).max(snap) { target } else { from + offset * (step / distance) }
-}
-
 impl World {
     /// Brings everything that follows an entity's pose up to date.
     #[inline]
     pub(crate) fn moved(&mut self, slot: Slot) {
         self.mark_changed(slot);
-        if self.entities[slot].volume.is_some() {
+        let entity = &self.entities[slot];
+        if entity.listens {
+            self.chat.ears.put_point(entity.owner, slot, entity.position());
+        }
+        if entity.volume.is_some() {
             self.collider_moved(slot);
         }
     }
@@ -161,6 +159,18 @@ impl World {
         if !std::mem::replace(&mut entity.motion.awake, true) {
             self.physics.awake.push(entity.payer(), slot);
         }
+    }
+
+    /// Whether it has something underfoot, even if it was put there too lately to have landed.
+    pub(crate) fn is_standing(&self, slot: Slot) -> bool {
+        let (entity, probe) = (&self.entities[slot], Vec3::NEG_Y * 0.02);
+        let Stance { floor, rise } = entity.motion.stance;
+        let is_supported = |placed| {
+            self.surroundings(placed, Aabb::new(probe, Vec3::ZERO))
+                .sweep(entity.position(), probe)
+                .is_some()
+        };
+        floor.is_some() || (rise == 0.0 && entity.placed().is_some_and(is_supported))
     }
 
     /// Has a mobile try to walk to `to` in this tick.

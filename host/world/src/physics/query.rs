@@ -24,15 +24,16 @@ pub struct RayHit {
 #[non_exhaustive]
 pub struct Sensed {
     pub key: Key,
-    /// The archetype's full name, `character`, or `player` for a possessed body.
+    /// Its player's name, the operator's name for it, or its archetype's bare name.
     pub name: Arc<str>,
+    /// The archetype's full name, or `character`.
+    pub archetype: Arc<str>,
     pub session: Option<SessionId>,
     pub is_item: bool,
     pub position: Vec3,
     pub yaw: f32,
     pub distance: f32,
-    /// The key and name of the item that it carries.
-    pub carrying: Option<(Key, Arc<str>)>,
+    pub carrying: Option<Key>,
 }
 
 impl Entity {
@@ -206,13 +207,14 @@ impl World {
         let item = entity.carries.map(|item| &self.entities[item]);
         Sensed {
             key: entity.key,
-            name: self.public_name(entity).clone(),
+            name: self.common_name(entity).clone(),
+            archetype: entity.prototype.name.clone(),
             session: entity.player,
             is_item: entity.class() == Class::Item,
             position: entity.position(),
             yaw: entity.yaw(),
             distance,
-            carrying: item.map(|item| (item.key, item.prototype.name.clone())),
+            carrying: item.map(|item| item.key),
         }
     }
 
@@ -230,31 +232,20 @@ impl World {
         Ok(near.into_iter().map(|(distance, slot)| self.sensed(slot, distance)).collect())
     }
 
-    /// An entity that the caller may read, as others sense it.
-    pub fn describe(&self, caller: Caller, entity: EntityId) -> Result<Sensed, Refusal> {
-        self.reach(caller, entity, Access::Read)?;
-        Ok(self.sensed(entity.slot, 0.0))
-    }
-
     /// A ray from an entity that the caller may write, which also hits other mobiles and items.
-    /// With the hit comes what was hit, if that is one of those.
     pub fn sense_ray(
         &self,
         caller: Caller,
         through: EntityId,
         direction: Vec3,
         range: f32,
-    ) -> Result<Option<(RayHit, Option<Sensed>)>, Refusal> {
+    ) -> Result<Option<RayHit>, Refusal> {
         let origin = self.reach(caller, through, Access::Write)?.position();
         values::vector("a ray's direction", direction)?;
         let stops = |slot, entity: &Entity| {
             slot != through.slot && (entity.class() != Class::Prop || entity.stops_rays())
         };
-        let hit = self.cast(origin, direction, values::magnitude("a ray's range", range)?, stops);
-        Ok(hit.map(|hit| {
-            let being = hit.entity.filter(|hit| self.entities[hit.slot].class() != Class::Prop);
-            (hit, being.map(|being| self.sensed(being.slot, hit.distance)))
-        }))
+        Ok(self.cast(origin, direction, values::magnitude("a ray's range", range)?, stops))
     }
 }
 

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use crate::entity::Slot;
-use crate::{Event, Refusal, SessionId, World, values};
+use crate::{EntityId, Event, Refusal, SessionId, World, values};
 
 /// How far from the body's centre an aim ray may start.
 const AIM_ORIGIN_SLACK: f32 = 2.0;
@@ -31,12 +31,15 @@ impl World {
         let body = self.body_of(session)?.slot;
         let direction = values::ground_point("a direction", direction)?;
         self.entities[body].motion.steering = direction.clamp_length_max(1.0);
+        if direction != Vec2::ZERO {
+            self.cancel_walk(body);
+        }
         self.wake(body);
         Ok(())
     }
 
     /// Presses the use key, aiming from the body's centre at a point.
-    pub fn use_at(&mut self, session: SessionId, point: Vec3) -> Result<(), UseMiss> {
+    pub fn use_at(&mut self, session: SessionId, point: Vec3) -> Result<EntityId, UseMiss> {
         let body = self.body_of(session).map_err(|_| UseMiss::NoBody)?;
         let origin = self.entities[body.slot].position();
         self.use_ray(session, origin, point - origin)
@@ -48,7 +51,7 @@ impl World {
         session: SessionId,
         origin: Vec3,
         direction: Vec3,
-    ) -> Result<(), UseMiss> {
+    ) -> Result<EntityId, UseMiss> {
         let gap = self.ticks_in(self.limits.use_gap_ms);
         let participant = self.players.present.get_mut(&session).ok_or(UseMiss::NoBody)?;
         let body = participant.body.ok_or(UseMiss::NoBody)?;
@@ -65,16 +68,11 @@ impl World {
             let target = self.subject(target, to);
             self.events.push(Event::Interact { to, player, target, point, distance });
         }
-        Ok(())
+        Ok(target.into())
     }
 
     /// The usable thing that a mobile's aim meets first, where, and how far from the mobile.
-    pub(crate) fn aim(
-        &self,
-        user: Slot,
-        origin: Vec3,
-        direction: Vec3,
-    ) -> Result<(Slot, Vec3, f32), UseMiss> {
+    fn aim(&self, user: Slot, origin: Vec3, direction: Vec3) -> Result<(Slot, Vec3, f32), UseMiss> {
         let (centre, reach) = (self.entities[user].position(), self.limits.use_reach);
         if !origin.is_finite() || origin.distance(centre) > AIM_ORIGIN_SLACK {
             return Err(UseMiss::BadAim);

@@ -115,6 +115,7 @@ impl World {
     /// Removes a participant and their body, and returns who they last were.
     pub fn leave(&mut self, session: SessionId) -> Option<Player> {
         self.remember_place(session);
+        self.verbs.forget_player(session);
         if let Some(body) = self.players.present.get(&session)?.body {
             self.remove(body, None);
         }
@@ -204,6 +205,7 @@ impl World {
     }
 
     pub(crate) fn unbind(&mut self, body: Slot) {
+        self.cancel_player_tasks(body);
         let entity = &mut self.entities[body];
         let Some(session) = entity.player.take() else { return };
         entity.motion.steering = Vec2::ZERO;

@@ -69,7 +69,7 @@ impl World {
     pub fn create_persona(&mut self, session: SessionId, name: &str) -> Result<Uuid, Refusal> {
         let (name, limit) = (name.trim(), self.limits.personas_per_account);
         if !self.settings.personas {
-            return Err(refusal!(Impossible, "personas are switched off by `session.personas`"));
+            return Err(switched_off());
         }
         values::text("a persona's name", name, self.limits.text_bytes)?;
         let roster = self.roster(session)?;
@@ -82,6 +82,19 @@ impl World {
         } else {
             self.add_persona(session, name)
         }
+    }
+
+    /// Gives a bot a persona, unless it has one. A bot of the same name always gets the same.
+    pub fn give_persona(&mut self, bot: SessionId) -> Result<Uuid, Refusal> {
+        if !self.participant(bot)?.player.is_bot {
+            return Err(refusal!(
+                Impossible,
+                "participant {} is not a bot, and chooses their own persona",
+                bot.0
+            ));
+        }
+        self.wear_usual_persona(bot);
+        self.participant(bot)?.player.profile.ok_or_else(switched_off)
     }
 
     /// Ids follow from names, so what mods stored for a persona outlives even a lost roster.
@@ -166,4 +179,8 @@ impl World {
         self.cast(place.position, glam::Vec3::NEG_Y, f32::MAX, |_, it| it.prototype.obstructs())?;
         place.yaw.is_finite().then_some(place)
     }
+}
+
+fn switched_off() -> Refusal {
+    refusal!(Impossible, "personas are switched off by `session.personas`")
 }
