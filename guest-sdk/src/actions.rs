@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::bindings::ext::actions;
 use crate::bindings::server::exports::roost::ext::action_events as events;
@@ -46,7 +47,7 @@ pub enum Action {
 }
 
 /// Where a follower keeps, from the centre of what it follows.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Place {
     /// This offset turns with the target: +X is its right and +Z is behind it.
     Relative(Vec3),

@@ -45,6 +45,7 @@ pub mod gamemode;
 mod ids;
 mod logging;
 mod math;
+pub mod pets;
 mod player;
 pub mod random;
 mod request;

@@ -1,0 +1,62 @@
+//! Dogs and cats, and the verb by which players call any pet, of this mod or another.
+
+use roost_sdk::chat::Volume;
+use roost_sdk::pets::{self, Behaviour, Kind, Message, Pets, Species};
+use roost_sdk::prelude::*;
+
+const CALL_HELP: &str =
+    "call [PET] [ACTION [TARGET]]: command the pets nearby, as in `call dog fetch ball`";
+
+#[derive(Default, Serialize, Deserialize)]
+struct Kennel {
+    pets: Pets,
+}
+
+impl ServerMod for Kennel {
+    fn init(&mut self) -> Result {
+        self.pets.spawn("dog", vec3(2.0, 0.3, 14.0), 4.0)?;
+        self.pets.spawn("dog", vec3(6.0, 0.3, 16.0), 4.0)?;
+        self.pets.spawn("cat", vec3(30.0, 0.2, -14.0), 4.0)?;
+        Entity::spawn("ball", vec3(4.0, 0.2, 9.0), 0.0)?;
+        Ok(())
+    }
+
+    fn start(&mut self) -> Result {
+        verbs::queued("call", CALL_HELP, Self::call)?;
+        let dog = Species::new("dog", 0.3, 0.4).subtype("beagle").cry("Woof!").digs_up("bone");
+        let cat = Species::new("cat", 0.2, 0.3).subtype("tabby").cry("Meow.");
+        self.pets.start(|kennel: &mut Self| &mut kennel.pets, [dog, cat])
+    }
+}
+
+impl Kennel {
+    /// Says a command through the player's own body, so that pets know who gave it.
+    fn call(&mut self, _: &Context, player: &Player, arguments: &str) -> Result {
+        let body = player.body()?;
+        let mut words = arguments.split_whitespace().peekable();
+        let mut command = Message::new(Kind::Command);
+
+        if let Some(name) = words.next_if(|word| Behaviour::named(word).is_none()) {
+            let wanted = name.to_lowercase();
+            let Some(pet) = body.sense(20.0)?.into_iter().find(|it| {
+                it.name.to_lowercase() == wanted || it.archetype.ends_with(&format!("/{wanted}"))
+            }) else {
+                decline!("No pet nearby is called {name}, and it is not an action.");
+            };
+            command = command.with("pet", pet.key);
+        }
+
+        let action = words.next().unwrap_or("follow");
+        let target = words.collect::<Vec<_>>().join(" ");
+        let needs_target = Behaviour::named(action).is_some_and(Behaviour::needs_target);
+        let means_me = target.eq_ignore_ascii_case("me") || (target.is_empty() && needs_target);
+        command =
+            command.with("action", action).with("target", if means_me { "mykey" } else { &target });
+        if Behaviour::named(action) == Some(Behaviour::Follow) {
+            command = command.with("offsetR", "<-5,0,0>");
+        }
+        Ok(body.speak(pets::CHANNEL, Volume::Say, &command.to_string())?)
+    }
+}
+
+server_mod!(Kennel);
