@@ -28,7 +28,7 @@ pub enum Input {
     Despawn { name: String },
     /// The operator moves a thing or a player.
     Place { name: String, position: [f32; 3] },
-    /// Reports where a thing or a player is once the tick has run.
+    /// Reports where a thing or a player is, before this tick moves it.
     Where { name: String },
     /// Writes `line` to the field card on a thing, or reads the card. Mounts one if need be.
     Field { name: String, line: Option<String> },

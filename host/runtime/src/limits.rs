@@ -50,8 +50,6 @@ pub struct Limits {
     pub log_line_bytes: usize,
     /// Log lines for one call. The last of them is a notice that the rest are dropped.
     pub log_lines_per_call: usize,
-    /// Distinct field paths that one mod may resolve.
-    pub field_paths: usize,
     /// Sounds that one mod may have playing, and may start in a burst.
     pub sounds_at_once: usize,
     /// Sounds that one mod may start each second, once its burst is spent.
@@ -72,7 +70,9 @@ pub struct Limits {
     pub forgive_seconds: u64,
     /// Seconds of a first quarantine. Each later one lasts twice as long.
     pub quarantine_seconds: u64,
-    /// Bytes in a line that a player types.
+    /// Lines that one mod may tell one player in a tick.
+    pub lines_told_per_tick: usize,
+    /// Bytes in a line that a player types or is told.
     pub line_bytes: usize,
 }
 
@@ -100,7 +100,6 @@ impl Default for Limits {
             overlay_chars: 128,
             log_line_bytes: 8192,
             log_lines_per_call: 64,
-            field_paths: 4096,
             sounds_at_once: 8,
             sounds_per_second: 4,
             sounds_per_bus: 32,
@@ -111,6 +110,7 @@ impl Default for Limits {
             reload_ticks: 64,
             forgive_seconds: 300,
             quarantine_seconds: 60,
+            lines_told_per_tick: 64,
             line_bytes: 2048,
         }
     }

@@ -41,6 +41,8 @@ pub enum Report {
     Left { player: Arc<str>, session: u64, reason: LeaveReason },
     /// A line of text for one player, from the host or a mod.
     Told { player: Arc<str>, text: String },
+    /// An action that a player asked for is done. One that fails or is cancelled is told.
+    Done { player: Arc<str>, verb: String },
     /// Speech or an emote on channel 0 or one that the operator listens to. `hearers` are the
     /// session numbers of the players who get it.
     Said { speaker: String, channel: i32, emote: bool, text: String, hearers: Vec<u64> },
@@ -96,6 +98,7 @@ impl Display for Report {
                 LeaveReason::Timeout => write!(f, "host {player} left (timeout)"),
             },
             Self::Told { player, text } => write!(f, "to:{player} {text}"),
+            Self::Done { player, verb } => write!(f, "to:{player} done: {verb}"),
             Self::Said { speaker, channel, emote, text, .. } => match emote {
                 true => write!(f, "chat:{channel} * {speaker} {text}"),
                 false => write!(f, "chat:{channel} {speaker}: {text}"),

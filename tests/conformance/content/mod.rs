@@ -85,11 +85,8 @@ impl Site {
             content.find("kit:ctf").is_none() && content.find("kit:neighbour").is_some(),
             "{content:?}"
         );
-        let problem = content
-            .problems
-            .iter()
-            .find(|problem| problem.mod_id() == Some("kit:ctf"))
-            .unwrap();
+        let problem =
+            content.problems.iter().find(|problem| problem.mod_id() == Some("kit:ctf")).unwrap();
         assert_eq!(problem.severity(), Severity::LeftOut);
         assert!(problem.file().is_some_and(|file| file.starts_with("workshop/")), "{problem}");
     }

@@ -14,7 +14,7 @@ use crate::{
 /// Words that the host answers to, besides the built-in actions.
 const HOST_WORDS: [&str; 12] = [
     "stop", "language", "columns", "rows", "help", "queue", "who", "press", "release", "select",
-    "steer", "persona",
+    "more", "persona",
 ];
 const LONGEST_NAME: usize = 32;
 

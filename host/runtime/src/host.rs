@@ -1,0 +1,126 @@
+//! The compiler and the imports, which any number of sessions can share.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use wasmtime::component::Linker;
+use wasmtime::{Cache, CacheConfig, Config, Engine};
+
+use crate::content::{Content, Mod};
+use crate::sandbox::{Build, Guest, Side};
+use crate::{Error, Session, SessionOptions, imports};
+
+/// Frames that wasmtime records at a trap. A runaway recursion has tens of thousands.
+const BACKTRACE_FRAMES: usize = 64;
+
+type AddImports = Box<dyn FnOnce(&mut Linker<Guest>) -> wasmtime::Result<()>>;
+
+/// How to set up a [`Host`].
+pub struct HostOptions {
+    cache: Option<PathBuf>,
+    imports: Vec<AddImports>,
+}
+
+impl Default for HostOptions {
+    /// Keeps compiled mods in `ROOST_CACHE_DIR`, or else in the user's cache folder.
+    fn default() -> Self {
+        let users = || {
+            directories::ProjectDirs::from("", "", "roost")
+                .map(|dirs| dirs.cache_dir().join("compiled"))
+        };
+        Self {
+            cache: std::env::var_os("ROOST_CACHE_DIR").map(PathBuf::from).or_else(users),
+            imports: Vec::new(),
+        }
+    }
+}
+
+impl HostOptions {
+    /// Keeps compiled mods in this folder, or with `None` compiles them at every start. The folder
+    /// holds machine code that runs unchecked, so only the operator may be able to write to it.
+    #[must_use]
+    pub fn cache(mut self, folder: Option<PathBuf>) -> Self {
+        self.cache = folder;
+        self
+    }
+
+    /// Offers server halves an interface of the embedder's own. Each function should
+    /// [`charge`](Guest::charge) for its work.
+    #[must_use]
+    pub fn imports(
+        mut self,
+        add: impl FnOnce(&mut Linker<Guest>) -> wasmtime::Result<()> + 'static,
+    ) -> Self {
+        self.imports.push(Box::new(add));
+        self
+    }
+}
+
+/// Compiles mods and starts sessions. Cloning it is cheap.
+#[derive(Clone)]
+pub struct Host {
+    linker: Arc<Linker<Guest>>,
+    /// Why compiled mods are not being kept, for each session to report.
+    pub(crate) cache_problem: Option<Arc<str>>,
+}
+
+/// A mod's halves, ready to run.
+#[derive(Clone, Default)]
+pub(crate) struct Builds {
+    pub(crate) server: Option<Arc<Build>>,
+    pub(crate) client: Option<Arc<Build>>,
+}
+
+impl Host {
+    /// Sets up the compiler and links every import.
+    pub fn new(options: HostOptions) -> Result<Self, Error> {
+        let cache = options.cache.map(|folder| -> wasmtime::Result<_> {
+            let mut config = CacheConfig::new();
+            config.with_directory(std::path::absolute(folder)?);
+            Cache::new(config)
+        });
+        let (cache, cache_problem) = match cache.transpose() {
+            Ok(cache) => (cache, None),
+            Err(error) => (None, Some(format!("{error:#}").into())),
+        };
+        let mut config = Config::new();
+        config
+            .cache(cache)
+            .consume_fuel(true)
+            .wasm_component_model_async(true)
+            .relaxed_simd_deterministic(true)
+            .wasm_backtrace_max_frames(std::num::NonZeroUsize::new(BACKTRACE_FRAMES));
+        let link = || -> wasmtime::Result<_> {
+            let mut linker = Linker::new(&Engine::new(&config)?);
+            imports::add_to_linker(&mut linker)?;
+            options.imports.into_iter().try_for_each(|add| add(&mut linker))?;
+            Ok(linker)
+        };
+        let linker = link().map_err(|error| Error::Engine(format!("{error:#}")))?;
+        Ok(Self { linker: Arc::new(linker), cache_problem })
+    }
+
+    /// Loads the mods and runs each one's `init`. A mod that cannot run is no error: it is left
+    /// out, and the session's first records say why.
+    pub fn start(&self, content: Content, options: SessionOptions) -> Result<Session, Error> {
+        Session::start(self.clone(), content, options)
+    }
+
+    /// The halves that compiled, and a sentence about each that did not.
+    pub(crate) fn compile(&self, module: &Mod) -> (Builds, Vec<String>) {
+        let mut problems = Vec::new();
+        let mut compile = |side, half: &Option<crate::content::Half>| {
+            let half = half.as_ref()?;
+            let build = Build::compile(&self.linker, side, &half.bytes);
+            build
+                .map_err(|problem| problems.push(format!("{} {problem}", half.file)))
+                .ok()
+                .map(Arc::new)
+        };
+        let builds = Builds {
+            server: compile(Side::Server, &module.server),
+            client: compile(Side::Client, &module.client),
+        };
+        (builds, problems)
+    }
+}

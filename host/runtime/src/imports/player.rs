@@ -1,0 +1,60 @@
+//! `player`: the participant lent to the call in flight.
+//!
+//! Wasmtime takes the handle back when the call ends, and traps a guest that has not dropped it or
+//! that makes one up. So whenever one of these runs, the call has a player, and it is that one.
+
+use std::sync::Arc;
+
+use wasmtime::component::{HasSelf, Resource};
+
+use super::{Handle, Import, Store, with_guest};
+use crate::sandbox::Guest;
+use crate::sandbox::bindings::wit::{self, Error, player};
+use crate::state::{Code, Participant};
+
+type Player = Resource<player::Player>;
+
+impl Import<'_> {
+    fn lent(&self) -> Option<&Arc<Participant>> {
+        self.game.seats[self.half].in_flight.as_ref()?.player.as_ref()
+    }
+}
+
+impl player::Host for Guest {}
+
+impl player::HostPlayer for Guest {
+    fn user(&mut self, _: Player) -> Option<wit::Uuid> {
+        self.answer(|import| import.lent()?.account.map(Into::into))
+    }
+
+    fn session(&mut self, _: Player) -> u64 {
+        self.answer(|import| import.lent().map_or(0, |who| who.session.0))
+    }
+
+    fn drop(&mut self, _: Player) -> wasmtime::Result<()> {
+        Ok(())
+    }
+}
+
+impl<T> player::HostPlayerWithStore<T> for HasSelf<Guest> {
+    async fn profile(store: &Store<T>, _: Player) -> Option<wit::Uuid> {
+        with_guest(store, |guest| {
+            guest.answer(|import| {
+                let who = import.lent()?;
+                let worn = || import.game.world.player(who.session)?.profile;
+                who.last_profile.get().copied().unwrap_or_else(worn).map(Into::into)
+            })
+        })
+    }
+
+    async fn body(store: &Store<T>, _: Player) -> Result<Handle, Error> {
+        with_guest(store, |guest| {
+            guest.judge("player.body", |import| {
+                let who =
+                    import.lent().ok_or_else(|| Code::Host.because("this event has no player"))?;
+                let body = import.game.world.body_of(who.session)?;
+                import.give(body)
+            })
+        })
+    }
+}

@@ -1,0 +1,48 @@
+//! What the host's own work costs a mod, in fuel. A unit stands for about a nanosecond, so that a
+//! loop of imports buys no more of a tick than a loop of instructions does.
+//!
+//! The world counts the work of its rules itself. These are the costs around them.
+
+/// Leaving WebAssembly for any reason, built-ins and WASI included.
+pub(crate) const CROSSING: u64 = 150;
+/// One import of the contract or its extensions, on top of the crossing.
+pub(crate) const IMPORT: u64 = 450;
+/// Starting and ending one export call.
+pub(crate) const CALL: u64 = 1500;
+/// Resuming a half for one slice.
+pub(crate) const POLL: u64 = 400;
+/// Making a store and an instance.
+pub(crate) const INSTANCE: u64 = 100_000;
+/// One line in the log, which someone will format and write.
+pub(crate) const RECORD: u64 = 2500;
+/// Putting one event in one mailbox.
+pub(crate) const DELIVERY: u64 = 100;
+/// One element of a list that is converted field by field.
+pub(crate) const ELEMENT: u64 = 60;
+/// One string given to the guest, which has to be asked for the room.
+pub(crate) const TEXT: u64 = 200;
+/// One handle given to the guest.
+pub(crate) const HANDLE: u64 = 100;
+/// Looking up one key or button by name.
+pub(crate) const CONTROL: u64 = 3000;
+/// One search of a mod's stored keys.
+pub(crate) const STORAGE: u64 = 1500;
+
+/// Copying bytes across the boundary into fresh memory, and checking them if they are text.
+pub(crate) fn bytes(count: usize) -> u64 {
+    count as u64
+}
+
+/// New linear memory, paid for up front because touching it later faults pages in at no fuel.
+pub(crate) fn growth(bytes: usize) -> u64 {
+    bytes as u64 / 2
+}
+
+pub(crate) fn each(count: usize, price: u64) -> u64 {
+    (count as u64).saturating_mul(price)
+}
+
+/// A flat list of 32-bit numbers, which crosses as one copy.
+pub(crate) fn numbers(count: usize) -> u64 {
+    each(count, 2)
+}

@@ -1,0 +1,80 @@
+//! The thread that keeps the save file up to date.
+//!
+//! Newer state replaces older state that is still waiting, so a slow or full disk costs no more
+//! memory than a fast one. A write that fails is tried again, with whatever has changed since.
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use super::{Database, Saved};
+use crate::worker::Worker;
+use crate::{Error, Level};
+
+/// How long a commit waits at most before it is written. With the write itself, this is what a
+/// crash can lose.
+const INTERVAL: Duration = Duration::from_millis(200);
+
+pub(crate) struct Writer {
+    waiting: Arc<Mutex<Saved>>,
+    news: Receiver<(Level, String)>,
+    worker: Worker<()>,
+}
+
+impl Writer {
+    pub(crate) fn start(mut database: Database) -> Self {
+        let waiting = Arc::new(Mutex::new(Saved::default()));
+        let (tell, news) = mpsc::channel();
+        let shared = waiting.clone();
+        let worker = Worker::spawn(move |stopped| {
+            let (mut unwritten, mut failing) = (Saved::default(), false);
+            loop {
+                let last = stopped.recv_timeout(INTERVAL) != Err(RecvTimeoutError::Timeout);
+                let newer = std::mem::take(&mut *shared.lock());
+                unwritten.overlay(newer);
+                let result = if unwritten.is_empty() { Ok(()) } else { database.write(&unwritten) };
+                let failure = |error, outlook| Error::Save {
+                    path: database.path.clone(),
+                    problem: format!(
+                        "writing failed ({error}), so it holds what it did before; {outlook}"
+                    ),
+                };
+                match result {
+                    result if last => {
+                        return result
+                            .map_err(|error| failure(error, "the latest changes are lost"));
+                    }
+                    Ok(()) => {
+                        unwritten = Saved::default();
+                        if std::mem::take(&mut failing) {
+                            let _ =
+                                tell.send((Level::Info, "the save is up to date again".to_owned()));
+                        }
+                    }
+                    Err(error) if !std::mem::replace(&mut failing, true) => {
+                        let outlook = "free some space on its disk, and the changes waiting in memory will follow";
+                        let _ = tell.send((Level::Error, failure(error, outlook).to_string()));
+                    }
+                    Err(_) => {}
+                }
+            }
+        });
+        Self { waiting, news, worker }
+    }
+
+    pub(crate) fn submit(&self, changes: Saved) {
+        self.waiting.lock().overlay(changes);
+    }
+
+    /// What the operator should know of the disk since this was last asked.
+    pub(crate) fn news(&self) -> impl Iterator<Item = (Level, String)> {
+        self.news.try_iter()
+    }
+
+    /// Waits until everything submitted is on the disk.
+    pub(crate) fn finish(&mut self) -> Result<(), Error> {
+        self.worker.finish()
+    }
+}
