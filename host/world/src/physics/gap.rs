@@ -4,7 +4,7 @@ use glam::Vec3;
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::math::Pose;
 use rapier3d::parry::query;
-use rapier3d::parry::shape::Shape;
+use rapier3d::parry::shape::{Cuboid, Shape};
 
 use super::grid::{overlap, widened};
 use super::{Placed, Terrain};
@@ -59,12 +59,30 @@ pub(super) fn between((mover, at): (&dyn Shape, &Pose), (other, pose): (&dyn Sha
         Some(capsule) => (&capsule.segment as &dyn Shape, capsule.radius),
         None => (mover, 0.0),
     };
+    let corner = near_corner((other, pose), (mover, at));
+    let (other, pose) = corner.as_ref().map_or((other, pose), |(cuboid, pose)| (cuboid, pose));
     let contact = query::contact(pose, other, at, core, f32::MAX).ok().flatten();
     match contact.filter(|contact| contact.dist.is_finite() && contact.normal1.is_normalized()) {
         Some(c) => Gap { distance: c.dist - radius, normal: c.normal1, point: c.point1 },
         // The search gives up on some exact coincidences.
         None => between_boxes(&mover.compute_aabb(at), &other.compute_aabb(pose)),
     }
+}
+
+/// The part of a large box that is nearest to a small shape outside it. The gap to that part is the
+/// same, but rounding in the search, which grows with size, no longer swallows millimetres.
+fn near_corner(
+    (large, pose): (&dyn Shape, &Pose),
+    (small, at): (&dyn Shape, &Pose),
+) -> Option<(Cuboid, Pose)> {
+    let half = large.as_cuboid()?.half_extents;
+    let bounds = small.compute_local_aabb();
+    let reach = bounds.mins.abs().max(bounds.maxs.abs()).length() + 0.1;
+    let centre = pose.inverse_transform_point(at.translation);
+    let nearest = centre.clamp(-half, half);
+    let part = Aabb::new((nearest - reach).max(-half), (nearest + reach).min(half));
+    (half.max_element() > reach && nearest != centre)
+        .then(|| (Cuboid::new(part.half_extents()), pose.prepend_translation(part.center())))
 }
 
 fn between_boxes(mover: &Aabb, other: &Aabb) -> Gap {
@@ -139,6 +157,12 @@ impl Placed<'_> {
     }
 }
 
-fn within(margin: f32, (a, at): (&dyn Shape, &Pose), (b, pose): (&dyn Shape, &Pose)) -> bool {
-    query::distance(at, a, pose, b).is_ok_and(|gap| gap.distance <= margin)
+fn within(margin: f32, a: (&dyn Shape, &Pose), b: (&dyn Shape, &Pose)) -> bool {
+    let close = |(a, at): (&dyn Shape, &Pose), (b, pose): (&dyn Shape, &Pose)| {
+        query::distance(at, a, pose, b).is_ok_and(|gap| gap.distance <= margin)
+    };
+    match near_corner(a, b).map(|corner| (corner, b)).or_else(|| Some((near_corner(b, a)?, a))) {
+        Some(((corner, pose), small)) => close((&corner, &pose), small),
+        None => close(a, b),
+    }
 }

@@ -234,7 +234,11 @@ impl<'a> Surroundings<'a> {
     pub(super) fn is_open_floor(&self, at: Vec3) -> bool {
         let feet = at.y + self.extent.mins.y;
         self.obstacles.iter().all(|obstacle| obstacle.bounds.maxs.y <= feet + TOUCH)
-            && ((self.flat_ground && feet <= TOUCH)
-                || self.floor_below(at.with_y(feet + SKIN), 3.0 * SKIN))
+            && self.is_on_floor(at)
+    }
+
+    pub(super) fn is_on_floor(&self, at: Vec3) -> bool {
+        let feet = at.y + self.extent.mins.y;
+        (self.flat_ground && feet <= TOUCH) || self.floor_below(at.with_y(feet + SKIN), 3.0 * SKIN)
     }
 }

@@ -66,7 +66,9 @@ impl Surroundings<'_> {
         }
         let at = self.cross(start, &stride);
         let (at, stance) = match stride.stance.floor {
-            Some(_) => self.settle(at, stride.step_down()).unwrap_or((at, Stance::default())),
+            Some(_) => {
+                self.settle(at, stride.step_down(), &stride).unwrap_or((at, Stance::default()))
+            }
             None => self.fall(at, &stride),
         };
         (self.above_ground(at), stance)
@@ -89,7 +91,7 @@ impl Surroundings<'_> {
             return low;
         }
         let highest = floor.max(from.y + self.extent.mins.y) + stride.step_up + SKIN;
-        match self.settle(high, lift + 2.0 * SKIN) {
+        match self.settle(high, lift + 2.0 * SKIN, stride) {
             Some((landed, Stance { floor: Some(floor), .. })) if floor <= highest => landed,
             _ => low,
         }
@@ -121,20 +123,26 @@ impl Surroundings<'_> {
     }
 
     /// Lowers it onto a floor at most `depth` below.
-    fn settle(&self, from: Vec3, depth: f32) -> Option<(Vec3, Stance)> {
-        let hit = self.sweep(from, Vec3::NEG_Y * depth).filter(|hit| self.is_footing(hit))?;
-        Some((
-            from - Vec3::Y * depth * hit.fraction,
-            Stance { floor: Some(hit.point.y), rise: 0.0 },
-        ))
+    fn settle(&self, from: Vec3, depth: f32, stride: &Stride) -> Option<(Vec3, Stance)> {
+        let hit = self.sweep(from, Vec3::NEG_Y * depth)?;
+        let at = from - Vec3::Y * depth * hit.fraction;
+        Some((at, Stance { floor: Some(self.footing(at, &hit, stride)?), rise: 0.0 }))
     }
 
-    /// A round foot meets the edge of a step at a steep angle, so look at what lies just past it.
-    fn is_footing(&self, hit: &Hit) -> bool {
-        let inward = -hit.normal.with_y(0.0).normalize_or_zero();
-        hit.normal.y >= WALKABLE
-            || (hit.normal.y > 0.05
-                && self.floor_below(hit.point + inward * 0.01 + Vec3::Y * 0.03, 0.06))
+    /// The height of what it can stand on, having come down to `at` and met `hit`.
+    fn footing(&self, at: Vec3, hit: &Hit, stride: &Stride) -> Option<f32> {
+        let feet = at.y + self.extent.mins.y;
+        // A round foot meets the edge of a step at a steep angle, so look at what lies just past it.
+        let past_edge = hit.point - hit.normal.with_y(0.0).normalize_or_zero() * 0.01;
+        let is_step = || {
+            hit.normal.y > 0.05
+                && hit.point.y <= feet + stride.step_up + SKIN
+                && self.floor_below(past_edge + Vec3::Y * 0.03, 0.06)
+        };
+        if hit.normal.y >= WALKABLE || is_step() {
+            return Some(hit.point.y);
+        }
+        self.is_on_floor(at).then_some(feet)
     }
 
     fn fall(&self, from: Vec3, stride: &Stride) -> (Vec3, Stance) {
@@ -145,8 +153,10 @@ impl Surroundings<'_> {
                 return (at + delta, Stance { floor: None, rise });
             };
             at += delta * hit.fraction;
-            if rise <= 0.0 && self.is_footing(&hit) {
-                return (at, Stance { floor: Some(hit.point.y), rise: 0.0 });
+            if rise <= 0.0
+                && let Some(floor) = self.footing(at, &hit, stride)
+            {
+                return (at, Stance { floor: Some(floor), rise: 0.0 });
             }
             if hit.normal.y < -WALKABLE {
                 rise = rise.min(0.0);

@@ -1,0 +1,9 @@
+//! The world's rules, tested through its public verbs and with no WebAssembly.
+
+mod actions;
+mod command;
+mod entities;
+mod field;
+mod movement;
+mod saves;
+mod stage;
