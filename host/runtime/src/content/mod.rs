@@ -53,6 +53,10 @@ pub use self::sound::Sound;
 pub use self::source::Bundle;
 pub use self::syntax::is_name;
 
+pub(crate) use self::problem::Document;
+pub(crate) use self::source::read_file;
+pub(crate) use self::syntax::suggest;
+
 use self::config::Settings;
 use self::layout::Workshop;
 use self::manifest::Manifest;

@@ -1,0 +1,192 @@
+//! Compiling mods with cargo, and putting each component where the host looks for it.
+//!
+//! Cargo's progress and the compiler's errors go straight to stderr. Building runs the mods' build
+//! scripts outside the sandbox, so it happens only when the user asks.
+
+use std::collections::BTreeMap;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail};
+use cargo_metadata::{Message, Metadata, MetadataCommand, Package, PackageId, Target};
+use roost_host::content::{BUILD_FOLDER, Installed};
+
+use crate::terminal::note;
+
+const TARGET: &str = "wasm32-wasip2";
+
+/// The sources are at fault, and cargo has said how.
+#[derive(Debug, thiserror::Error)]
+#[error("could not build {0}; see cargo's errors above")]
+pub struct BuildFailed(String);
+
+/// One compiled half.
+pub struct Built {
+    /// The mod's id.
+    pub id: String,
+    pub file: PathBuf,
+    /// The file's bytes differ from what was there.
+    pub changed: bool,
+}
+
+/// The crates to compile, grouped by cargo workspace so that each workspace takes one call.
+pub struct Plan {
+    workspaces: BTreeMap<PathBuf, BTreeMap<PackageId, HalfCrate>>,
+}
+
+struct HalfCrate {
+    owner: Installed,
+    /// `server` or `client`.
+    realm: &'static str,
+}
+
+impl Plan {
+    /// A mod's crates are the `cdylib`s in its folder, or one folder down. A mod with none is taken
+    /// to be prebuilt.
+    pub fn for_mods(mods: &[Installed]) -> Result<Self> {
+        let mut known: Vec<Metadata> = Vec::new();
+        let mut workspaces: BTreeMap<PathBuf, BTreeMap<_, _>> = BTreeMap::new();
+        for owner in mods {
+            let folder = owner.path.canonicalize().with_context(|| format!("cannot open {}", owner.path.display()))?;
+            for manifest in manifests_in(&folder) {
+                let mut packages = known.iter().flat_map(|workspace| &workspace.packages);
+                if !packages.any(|package| package.manifest_path == manifest) {
+                    let metadata = read_metadata(&manifest, &owner.id)?;
+                    if known.iter().all(|other| other.workspace_root != metadata.workspace_root) {
+                        known.push(metadata);
+                    }
+                }
+            }
+
+            let mut taken = BTreeMap::new();
+            for workspace in &known {
+                for package in workspace.packages.iter().filter(|package| package.manifest_path.starts_with(&folder)) {
+                    let Some(library) = package.targets.iter().find(|target| target.is_cdylib()) else { continue };
+                    let realm = realm_of(package, library);
+                    if let Some(other) = taken.insert(realm, &package.name) {
+                        bail!(
+                            "{} has two crates for its {realm} half, `{other}` and `{}`; \
+                             end one's name in `_server` and the other's in `_client`",
+                            owner.id,
+                            package.name
+                        );
+                    }
+                    let crates = workspaces.entry(workspace.workspace_root.clone().into()).or_default();
+                    crates.insert(package.id.clone(), HalfCrate { owner: owner.clone(), realm });
+                }
+            }
+        }
+        Ok(Self { workspaces })
+    }
+
+    /// Compiles all that it can, and fails with [`BuildFailed`] if that is not everything.
+    pub fn build(&self) -> Result<Vec<Built>> {
+        let (mut built, mut failed) = (Vec::new(), Vec::new());
+        for (root, crates) in &self.workspaces {
+            ensure_target(root)?;
+            let components = compile(root, crates.keys())?;
+            for (package, half) in crates {
+                match components.get(package) {
+                    Some(component) => built.push(half.install(component)?),
+                    None => failed.push(half.owner.id.as_str()),
+                }
+            }
+        }
+        failed.dedup();
+        match failed.is_empty() {
+            true => Ok(built),
+            false => Err(BuildFailed(failed.join(", ")).into()),
+        }
+    }
+}
+
+impl HalfCrate {
+    fn install(&self, component: &Path) -> Result<Built> {
+        let folder = self.owner.path.join(BUILD_FOLDER);
+        let name = format!("{}_{}.wasm", self.owner.id.rsplit(':').next().unwrap_or_default(), self.realm);
+        // Cargo's own spelling is used, so that a plain `cargo build` writes the same file. But the
+        // host reads a name with hyphens first, so one that exists must not go stale.
+        let file = Some(folder.join(&name)).filter(|file| file.exists());
+        let file = file.unwrap_or_else(|| folder.join(name.replace('-', "_")));
+        let copy = || -> std::io::Result<bool> {
+            let bytes = fs::read(component)?;
+            if fs::read(&file).is_ok_and(|present| present == bytes) {
+                return Ok(false);
+            }
+            // A running server may read the file at any moment, so it appears whole.
+            let partial = file.with_extension(format!("{}.partial", std::process::id()));
+            fs::create_dir_all(&folder)?;
+            fs::write(&partial, bytes)?;
+            fs::rename(&partial, &file).map(|()| true)
+        };
+        let changed = copy().with_context(|| format!("cannot copy {} to {}", component.display(), file.display()))?;
+        Ok(Built { id: self.owner.id.clone(), file, changed })
+    }
+}
+
+fn manifests_in(folder: &Path) -> Vec<PathBuf> {
+    let mut below: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    below.sort();
+    let folders = std::iter::once(folder.to_owned()).chain(below);
+    folders.map(|folder| folder.join("Cargo.toml")).filter(|manifest| manifest.is_file()).collect()
+}
+
+fn read_metadata(manifest: &Path, id: &str) -> Result<Metadata> {
+    let mut command = MetadataCommand::new();
+    command.manifest_path(manifest).current_dir(manifest.parent().unwrap_or(manifest)).no_deps();
+    match command.exec() {
+        Err(cargo_metadata::Error::CargoMetadata { stderr }) => {
+            note(stderr.trim_end());
+            Err(BuildFailed(id.to_owned()).into())
+        }
+        other => other.with_context(|| format!("cannot run cargo to build {id}; install Rust from https://rustup.rs")),
+    }
+}
+
+/// The half that a crate is, going by the end of its library's, its own or its folder's name.
+fn realm_of(package: &Package, library: &Target) -> &'static str {
+    let folder = package.manifest_path.parent().and_then(|folder| folder.file_name()).unwrap_or_default();
+    let named = [library.name.as_str(), package.name.as_str(), folder].into_iter().find_map(|name| {
+        ["server", "client"].into_iter().find(|realm| name.rsplit(['-', '_']).next() == Some(realm))
+    });
+    named.unwrap_or("server")
+}
+
+/// Asks in `root`, because a workspace may pin its own toolchain.
+fn ensure_target(root: &Path) -> Result<()> {
+    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+    let answer = rustc.args(["--print", "target-libdir", "--target", TARGET]).current_dir(root).output();
+    let answer = answer.context("cannot run rustc; install Rust from https://rustup.rs")?;
+    if Path::new(String::from_utf8_lossy(&answer.stdout).trim()).is_dir() {
+        return Ok(());
+    }
+    note(format_args!("Adding Rust's {TARGET} target, which mods are compiled for"));
+    let added = Command::new("rustup").args(["target", "add", TARGET]).current_dir(root).stdout(std::io::stderr()).status();
+    if !added.is_ok_and(|status| status.success()) {
+        bail!("Rust's {TARGET} target is missing, and `rustup target add {TARGET}` failed; install it, then try again");
+    }
+    Ok(())
+}
+
+/// The component of each package that compiled.
+fn compile<'a>(root: &Path, packages: impl Iterator<Item = &'a PackageId>) -> Result<BTreeMap<PackageId, PathBuf>> {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.args(["build", "--lib", "--release", "--keep-going", "--target", TARGET]);
+    cargo.arg("--message-format=json-render-diagnostics").args(packages.flat_map(|id| ["--package", &id.repr]));
+    // Cargo runs in the workspace, to read its settings, but this was written for where we are.
+    if let Some(folder) = env::var_os("CARGO_TARGET_DIR").and_then(|folder| std::path::absolute(folder).ok()) {
+        cargo.env("CARGO_TARGET_DIR", folder);
+    }
+    let mut child = cargo.current_dir(root).stdin(Stdio::null()).stdout(Stdio::piped()).spawn().context("cannot run cargo")?;
+    let messages = Message::parse_stream(BufReader::new(child.stdout.take().expect("stdout is piped")));
+    let components = messages.map_while(Result::ok).filter_map(|message| {
+        let Message::CompilerArtifact(artifact) = message else { return None };
+        let file = artifact.filenames.into_iter().find(|file| file.extension() == Some("wasm"))?;
+        Some((artifact.package_id, file.into()))
+    });
+    let components = components.collect();
+    child.wait().context("cannot wait for cargo")?;
+    Ok(components)
+}

@@ -1,0 +1,52 @@
+//! The arguments by which every command finds its mods.
+
+use std::path::PathBuf;
+
+use roost_host::content::{Content, ContentError, Installed, Options, Severity};
+
+use crate::{cargo, terminal};
+
+#[derive(Clone, clap::Args)]
+pub struct Project {
+    /// The folder that holds workshop/ or assets/workshop/, or one mod's folder
+    #[arg(default_value = ".", value_hint = clap::ValueHint::DirPath)]
+    pub dir: PathBuf,
+    /// Read this configuration instead of DIR/config/server.toml
+    #[arg(long, value_name = "FILE", help_heading = "Content")]
+    config: Option<PathBuf>,
+    /// Read mods from the workshop/ in this folder
+    #[arg(long, value_name = "FOLDER", help_heading = "Content")]
+    content: Option<PathBuf>,
+    /// Play on this map, given as author:mod
+    #[arg(long, value_name = "MOD", help_heading = "Content")]
+    map: Option<String>,
+    /// Play this gamemode, given as author:mod
+    #[arg(long, value_name = "MOD", help_heading = "Content")]
+    gamemode: Option<String>,
+}
+
+impl Project {
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        (options.config, options.content) = (self.config.clone(), self.content.clone());
+        (options.map, options.gamemode) = (self.map.clone(), self.gamemode.clone());
+        options
+    }
+
+    pub fn installed(&self) -> Result<Vec<Installed>, ContentError> {
+        Content::installed(&self.dir, &self.options())
+    }
+
+    /// Compiles every installed mod that has Rust sources, enabled or not.
+    pub fn build(&self) -> anyhow::Result<Vec<cargo::Built>> {
+        cargo::Plan::for_mods(&self.installed()?)?.build()
+    }
+
+    /// Loads the content, and shows on stderr why any mod is left out.
+    pub fn load(&self) -> Result<Content, ContentError> {
+        let content = Content::load(&self.dir, &self.options())?;
+        let left_out = content.problems.iter().filter(|problem| problem.severity() == Severity::LeftOut);
+        left_out.for_each(|problem| terminal::note(terminal::render_problem(problem)));
+        Ok(content)
+    }
+}

@@ -1,0 +1,176 @@
+//! What each line means. Whether the game accepts it is decided when its tick comes.
+
+use super::words::{Mistake, Words};
+use crate::content::{Problem, suggest};
+use crate::{Identity, Input, LeaveReason};
+
+/// How each line that the console accepts is written, for its help.
+pub const CONSOLE_FORMS: &[&str] = &[
+    "join [bot|guest|operator] NAME",
+    "leave NAME",
+    "kick NAME",
+    "as NAME LINE",
+    "steer NAME X Z",
+    "persona BOT",
+    "spawn ARCHETYPE X Y Z [yaw DEGREES] as NAME",
+    "despawn NAME",
+    "place NAME X Y Z",
+    "where NAME",
+    "field NAME [LINE]",
+    "chat NAME CHANNEL TEXT",
+    "listen CHANNEL",
+    "verb TEXT",
+    "mods",
+    "reload MOD",
+    "rollback MOD",
+    "disable MOD",
+    "enable MOD",
+    "save",
+];
+
+const SCRIPT_FORMS: &[&str] = &[
+    "wait TICKS|SECONDSs",
+    "expect [no] TEXT",
+    "expect-at NAME X Y Z [within METRES]",
+    "expect-fuel MOD under FUEL",
+    "expect-transcript",
+];
+
+const MAX_LINE_BYTES: usize = 1 << 20;
+const MAX_WAIT_TICKS: u64 = 1_000_000_000;
+const MAX_WAIT_SECONDS: f64 = 1e6;
+/// What `where` cannot tell apart, at two decimals.
+const DEFAULT_TOLERANCE: f32 = 0.01;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Step {
+    Input(Input),
+    Wait(Wait),
+    Expect(Expectation),
+    /// Judged when the script has ended.
+    StoredTranscript,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Wait {
+    Ticks(u64),
+    Seconds(f64),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Expectation {
+    Text { text: String, present: bool },
+    At { name: String, position: [f32; 3], within: f32 },
+    Fuel { module: String, under: u64 },
+}
+
+/// Parses a line typed at the console. A blank line or a comment is `None`.
+pub fn parse_input(line: &str) -> Result<Option<Input>, Problem> {
+    match parse_step(line).map_err(|mistake| Problem::new(mistake.cause, mistake.fix))? {
+        None => Ok(None),
+        Some(Step::Input(input)) => Ok(Some(input)),
+        Some(_) => Err(Problem::new("waits and expectations are for scripts", "run one with `roost run --script`")),
+    }
+}
+
+pub(super) fn parse_step(line: &str) -> Result<Option<Step>, Mistake> {
+    let mut words = Words::new(line);
+    if line.len() > MAX_LINE_BYTES {
+        return Err(words.mistake(format!("the line is over {MAX_LINE_BYTES} bytes long"), "shorten it".into()));
+    }
+    let Some(command) = words.next().filter(|word| !word.starts_with('#')) else { return Ok(None) };
+    let forms = || CONSOLE_FORMS.iter().chain(SCRIPT_FORMS).copied();
+    let keyword = |form: &'static str| form.split(' ').next().unwrap_or(form);
+    words.form = forms().find(|form| keyword(form) == command).ok_or_else(|| {
+        let valid: Vec<_> = forms().map(keyword).collect();
+        words.mistake(format!("`{command}` is not a command"), suggest(command, &valid))
+    })?;
+    let step = match command {
+        "wait" => Step::Wait(wait(&mut words)?),
+        "expect" | "expect-at" | "expect-fuel" => Step::Expect(expectation(command, &mut words)?),
+        "expect-transcript" => Step::StoredTranscript,
+        _ => Step::Input(input(command, &mut words)?),
+    };
+    words.end()?;
+    Ok(Some(step))
+}
+
+fn input(command: &str, words: &mut Words<'_>) -> Result<Input, Mistake> {
+    Ok(match command {
+        "join" => {
+            let kind = ["bot", "guest", "operator"].into_iter().find(|kind| words.accept(kind));
+            let name = words.word("NAME")?;
+            let identity = match kind {
+                None => Identity::Account(Identity::account_for(&name)),
+                Some("bot") => Identity::Bot,
+                Some("guest") => Identity::Guest,
+                Some(_) => Identity::Operator(Identity::account_for(&name)),
+            };
+            Input::Join { name, identity }
+        }
+        "leave" => Input::Leave { name: words.word("NAME")?, reason: LeaveReason::Quit },
+        "kick" => Input::Leave { name: words.word("NAME")?, reason: LeaveReason::Kicked },
+        "as" => Input::Line { name: words.word("NAME")?, text: words.text("LINE")? },
+        "steer" => Input::Steer { name: words.word("NAME")?, x: words.number("X")?, z: words.number("Z")? },
+        "persona" => Input::Persona { name: words.word("BOT")? },
+        "spawn" => {
+            let (archetype, position) = (words.word("ARCHETYPE")?, words.position()?);
+            let yaw = if words.accept("yaw") { words.number("DEGREES")?.to_radians() } else { 0.0 };
+            words.require("as")?;
+            Input::Spawn { archetype, position, yaw, name: words.word("NAME")? }
+        }
+        "despawn" => Input::Despawn { name: words.word("NAME")? },
+        "place" => Input::Place { name: words.word("NAME")?, position: words.position()? },
+        "where" => Input::Where { name: words.word("NAME")? },
+        "field" => Input::Field { name: words.word("NAME")?, line: words.rest() },
+        "chat" => {
+            Input::Chat { name: words.word("NAME")?, channel: words.whole_number("CHANNEL")?, text: words.text("TEXT")? }
+        }
+        "listen" => Input::Listen { channel: words.whole_number("CHANNEL")? },
+        "verb" => Input::Verb { text: words.text("TEXT")? },
+        "mods" => Input::Mods,
+        "reload" => Input::Reload { module: words.word("MOD")? },
+        "rollback" => Input::Rollback { module: words.word("MOD")? },
+        "disable" => Input::Disable { module: words.word("MOD")? },
+        "enable" => Input::Enable { module: words.word("MOD")? },
+        "save" => Input::Save,
+        _ => unreachable!("`{command}` has a form but no meaning"),
+    })
+}
+
+fn wait(words: &mut Words<'_>) -> Result<Wait, Mistake> {
+    words.form = "wait 64` for ticks or `wait 2.5s";
+    let word = words.word("how long to wait")?;
+    let wait = match word.strip_suffix('s') {
+        Some(number) => number.parse().ok().filter(|it| (0.0..=MAX_WAIT_SECONDS).contains(it)).map(Wait::Seconds),
+        None => word.parse().ok().filter(|ticks| *ticks <= MAX_WAIT_TICKS).map(Wait::Ticks),
+    };
+    let cause = || format!("`{word}` is not a wait of up to {MAX_WAIT_TICKS} ticks or {MAX_WAIT_SECONDS} seconds");
+    wait.ok_or_else(|| words.malformed(cause()))
+}
+
+fn expectation(command: &str, words: &mut Words<'_>) -> Result<Expectation, Mistake> {
+    Ok(match command {
+        "expect-at" => {
+            let (name, position) = (words.word("NAME")?, words.position()?);
+            let within = if words.accept("within") { words.number("METRES")? } else { DEFAULT_TOLERANCE };
+            if within < 0.0 {
+                return Err(words.malformed("METRES cannot be negative".into()));
+            }
+            Expectation::At { name, position, within }
+        }
+        "expect-fuel" => {
+            let module = words.word("MOD")?;
+            words.require("under")?;
+            Expectation::Fuel { module, under: words.whole_number("FUEL")? }
+        }
+        _ => {
+            let present = !words.accept("no");
+            let text = words.text("TEXT")?;
+            // Quotes let a text begin with the word `no`, or end in a space.
+            let quoted = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
+            let quoted = quoted.filter(|inner| !inner.is_empty() && !inner.contains('"'));
+            Expectation::Text { text: quoted.unwrap_or(&text).to_owned(), present }
+        }
+    })
+}

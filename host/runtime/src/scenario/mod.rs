@@ -1,0 +1,22 @@
+//! One language for scenario scripts and the operator's console.
+//!
+//! A line is an [`Input`](crate::Input) or, in a [`Script`], a wait or an expectation. Scripts run
+//! on a real [`Session`](crate::Session) in virtual time, as fast as the mods allow.
+//!
+//! ```
+//! use roost_host::{Input, scenario};
+//!
+//! assert_eq!(scenario::parse_input("where ada")?, Some(Input::Where { name: "ada".into() }));
+//! assert_eq!(scenario::parse_input("jion ada").unwrap_err().fix(), "did you mean `join`?");
+//! # Ok::<(), roost_host::content::Problem>(())
+//! ```
+
+mod grammar;
+mod runner;
+mod script;
+mod transcript;
+mod words;
+
+pub use self::grammar::{CONSOLE_FORMS, parse_input};
+pub use self::runner::{Failure, RunOptions};
+pub use self::script::Script;
