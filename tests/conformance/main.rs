@@ -1,3 +1,4 @@
 //! The host, judged against its contract.
 
 mod content;
+mod scenario;

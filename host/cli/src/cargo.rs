@@ -49,7 +49,10 @@ impl Plan {
         let mut known: Vec<Metadata> = Vec::new();
         let mut workspaces: BTreeMap<PathBuf, BTreeMap<_, _>> = BTreeMap::new();
         for owner in mods {
-            let folder = owner.path.canonicalize().with_context(|| format!("cannot open {}", owner.path.display()))?;
+            let folder = owner
+                .path
+                .canonicalize()
+                .with_context(|| format!("cannot open {}", owner.path.display()))?;
             for manifest in manifests_in(&folder) {
                 let mut packages = known.iter().flat_map(|workspace| &workspace.packages);
                 if !packages.any(|package| package.manifest_path == manifest) {
@@ -62,8 +65,15 @@ impl Plan {
 
             let mut taken = BTreeMap::new();
             for workspace in &known {
-                for package in workspace.packages.iter().filter(|package| package.manifest_path.starts_with(&folder)) {
-                    let Some(library) = package.targets.iter().find(|target| target.is_cdylib()) else { continue };
+                for package in workspace
+                    .packages
+                    .iter()
+                    .filter(|package| package.manifest_path.starts_with(&folder))
+                {
+                    let Some(library) = package.targets.iter().find(|target| target.is_cdylib())
+                    else {
+                        continue;
+                    };
                     let realm = realm_of(package, library);
                     if let Some(other) = taken.insert(realm, &package.name) {
                         bail!(
@@ -73,7 +83,8 @@ impl Plan {
                             package.name
                         );
                     }
-                    let crates = workspaces.entry(workspace.workspace_root.clone().into()).or_default();
+                    let crates =
+                        workspaces.entry(workspace.workspace_root.clone().into()).or_default();
                     crates.insert(package.id.clone(), HalfCrate { owner: owner.clone(), realm });
                 }
             }
@@ -105,7 +116,8 @@ impl Plan {
 impl HalfCrate {
     fn install(&self, component: &Path) -> Result<Built> {
         let folder = self.owner.path.join(BUILD_FOLDER);
-        let name = format!("{}_{}.wasm", self.owner.id.rsplit(':').next().unwrap_or_default(), self.realm);
+        let name =
+            format!("{}_{}.wasm", self.owner.id.rsplit(':').next().unwrap_or_default(), self.realm);
         // Cargo's own spelling is used, so that a plain `cargo build` writes the same file. But the
         // host reads a name with hyphens first, so one that exists must not go stale.
         let file = Some(folder.join(&name)).filter(|file| file.exists());
@@ -121,13 +133,16 @@ impl HalfCrate {
             fs::write(&partial, bytes)?;
             fs::rename(&partial, &file).map(|()| true)
         };
-        let changed = copy().with_context(|| format!("cannot copy {} to {}", component.display(), file.display()))?;
+        let changed = copy().with_context(|| {
+            format!("cannot copy {} to {}", component.display(), file.display())
+        })?;
         Ok(Built { id: self.owner.id.clone(), file, changed })
     }
 }
 
 fn manifests_in(folder: &Path) -> Vec<PathBuf> {
-    let mut below: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut below: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     below.sort();
     let folders = std::iter::once(folder.to_owned()).chain(below);
     folders.map(|folder| folder.join("Cargo.toml")).filter(|manifest| manifest.is_file()).collect()
@@ -141,46 +156,72 @@ fn read_metadata(manifest: &Path, id: &str) -> Result<Metadata> {
             note(stderr.trim_end());
             Err(BuildFailed(id.to_owned()).into())
         }
-        other => other.with_context(|| format!("cannot run cargo to build {id}; install Rust from https://rustup.rs")),
+        other => other.with_context(|| {
+            format!("cannot run cargo to build {id}; install Rust from https://rustup.rs")
+        }),
     }
 }
 
 /// The half that a crate is, going by the end of its library's, its own or its folder's name.
 fn realm_of(package: &Package, library: &Target) -> &'static str {
-    let folder = package.manifest_path.parent().and_then(|folder| folder.file_name()).unwrap_or_default();
-    let named = [library.name.as_str(), package.name.as_str(), folder].into_iter().find_map(|name| {
-        ["server", "client"].into_iter().find(|realm| name.rsplit(['-', '_']).next() == Some(realm))
-    });
+    let folder =
+        package.manifest_path.parent().and_then(|folder| folder.file_name()).unwrap_or_default();
+    let named =
+        [library.name.as_str(), package.name.as_str(), folder].into_iter().find_map(|name| {
+            ["server", "client"]
+                .into_iter()
+                .find(|realm| name.rsplit(['-', '_']).next() == Some(realm))
+        });
     named.unwrap_or("server")
 }
 
 /// Asks in `root`, because a workspace may pin its own toolchain.
 fn ensure_target(root: &Path) -> Result<()> {
     let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
-    let answer = rustc.args(["--print", "target-libdir", "--target", TARGET]).current_dir(root).output();
+    let answer =
+        rustc.args(["--print", "target-libdir", "--target", TARGET]).current_dir(root).output();
     let answer = answer.context("cannot run rustc; install Rust from https://rustup.rs")?;
     if Path::new(String::from_utf8_lossy(&answer.stdout).trim()).is_dir() {
         return Ok(());
     }
     note(format_args!("Adding Rust's {TARGET} target, which mods are compiled for"));
-    let added = Command::new("rustup").args(["target", "add", TARGET]).current_dir(root).stdout(std::io::stderr()).status();
+    let added = Command::new("rustup")
+        .args(["target", "add", TARGET])
+        .current_dir(root)
+        .stdout(std::io::stderr())
+        .status();
     if !added.is_ok_and(|status| status.success()) {
-        bail!("Rust's {TARGET} target is missing, and `rustup target add {TARGET}` failed; install it, then try again");
+        bail!(
+            "Rust's {TARGET} target is missing, and `rustup target add {TARGET}` failed; install it, then try again"
+        );
     }
     Ok(())
 }
 
 /// The component of each package that compiled.
-fn compile<'a>(root: &Path, packages: impl Iterator<Item = &'a PackageId>) -> Result<BTreeMap<PackageId, PathBuf>> {
+fn compile<'a>(
+    root: &Path,
+    packages: impl Iterator<Item = &'a PackageId>,
+) -> Result<BTreeMap<PackageId, PathBuf>> {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     cargo.args(["build", "--lib", "--release", "--keep-going", "--target", TARGET]);
-    cargo.arg("--message-format=json-render-diagnostics").args(packages.flat_map(|id| ["--package", &id.repr]));
+    cargo
+        .arg("--message-format=json-render-diagnostics")
+        .args(packages.flat_map(|id| ["--package", &id.repr]));
     // Cargo runs in the workspace, to read its settings, but this was written for where we are.
-    if let Some(folder) = env::var_os("CARGO_TARGET_DIR").and_then(|folder| std::path::absolute(folder).ok()) {
+    if let Some(folder) =
+        env::var_os("CARGO_TARGET_DIR").and_then(|folder| std::path::absolute(folder).ok())
+    {
         cargo.env("CARGO_TARGET_DIR", folder);
     }
-    let mut child = cargo.current_dir(root).stdin(Stdio::null()).stdout(Stdio::piped()).spawn().context("cannot run cargo")?;
-    let messages = Message::parse_stream(BufReader::new(child.stdout.take().expect("stdout is piped")));
+    let mut child = cargo
+        .current_dir(root)
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .spawn()
+        .context("cannot run cargo")?;
+    let messages =
+        Message::parse_stream(BufReader::new(child.stdout.take().expect("stdout is piped")));
     let components = messages.map_while(Result::ok).filter_map(|message| {
         let Message::CompilerArtifact(artifact) = message else { return None };
         let file = artifact.filenames.into_iter().find(|file| file.extension() == Some("wasm"))?;

@@ -45,7 +45,8 @@ impl Project {
     /// Loads the content, and shows on stderr why any mod is left out.
     pub fn load(&self) -> Result<Content, ContentError> {
         let content = Content::load(&self.dir, &self.options())?;
-        let left_out = content.problems.iter().filter(|problem| problem.severity() == Severity::LeftOut);
+        let left_out =
+            content.problems.iter().filter(|problem| problem.severity() == Severity::LeftOut);
         left_out.for_each(|problem| terminal::note(terminal::render_problem(problem)));
         Ok(content)
     }

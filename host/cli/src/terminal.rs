@@ -40,7 +40,9 @@ impl Write for Stdout {
 }
 
 fn unless_closed<T>(result: io::Result<T>, instead: T) -> io::Result<T> {
-    result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(instead) } else { Err(error) })
+    result.or_else(
+        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(instead) } else { Err(error) },
+    )
 }
 
 /// Prints a line on stderr. Unlike `eprintln!`, it does not panic if no one is reading.
@@ -50,7 +52,8 @@ pub fn note(line: impl Display) {
 
 /// A problem with the line of its file and its fix, in colour on a terminal.
 pub fn render_problem(problem: &Problem) -> String {
-    let handler = GraphicalReportHandler::new_themed(GraphicalTheme::default()).with_wrap_lines(false);
+    let handler =
+        GraphicalReportHandler::new_themed(GraphicalTheme::default()).with_wrap_lines(false);
     let mut text = String::new();
     match handler.render_report(&mut text, &*problem.report()) {
         Ok(()) => text,

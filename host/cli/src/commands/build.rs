@@ -21,7 +21,11 @@ pub fn run(args: Args) -> Result<Status> {
     let here = std::env::current_dir()?;
     for half in built {
         let verb = if half.changed { "Updated" } else { "Ready" };
-        note(format_args!("{verb:>12} {} ({})", half.id, half.file.strip_prefix(&here).unwrap_or(&half.file).display()));
+        note(format_args!(
+            "{verb:>12} {} ({})",
+            half.id,
+            half.file.strip_prefix(&here).unwrap_or(&half.file).display()
+        ));
     }
     Ok(Status::Fine)
 }

@@ -5,8 +5,10 @@ use crate::terminal::{Status, Stdout};
 
 /// Print a completion script for your shell
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  roost completions bash > ~/.local/share/bash-completion/completions/roost\n  \
-                        roost completions fish > ~/.config/fish/completions/roost.fish")]
+#[command(
+    after_help = "Examples:\n  roost completions bash > ~/.local/share/bash-completion/completions/roost\n  \
+                        roost completions fish > ~/.config/fish/completions/roost.fish"
+)]
 pub struct Args {
     /// The shell to write it for
     shell: clap_complete::Shell,

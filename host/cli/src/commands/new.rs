@@ -30,17 +30,25 @@ pub fn run(Args { path, author }: Args) -> Result<Status> {
     let name = absolute.file_name().unwrap_or_default().to_string_lossy();
     for (what, word) in [("a mod", &*name), ("an author", &author)] {
         if !is_name(word) {
-            bail!("`{word}` cannot name {what}; use lowercase letters, digits and `-`, as in `my-mod`");
+            bail!(
+                "`{word}` cannot name {what}; use lowercase letters, digits and `-`, as in `my-mod`"
+            );
         }
     }
-    let occupied = |mut entries: fs::ReadDir| entries.any(|entry| !entry.is_ok_and(|entry| entry.file_name() == ".git"));
+    let occupied = |mut entries: fs::ReadDir| {
+        entries.any(|entry| !entry.is_ok_and(|entry| entry.file_name() == ".git"))
+    };
     if path.exists() && fs::read_dir(&path).map_or(true, occupied) {
         bail!("{} already exists; choose another name, or empty it first", path.display());
     }
 
     // A crate's name cannot start with a digit.
     let prefix = if name.starts_with(|c: char| c.is_ascii_digit()) { "mod-" } else { "" };
-    let blanks = [("{{author}}", &*author), ("{{name}}", &name), ("{{crate}}", &format!("{prefix}{name}-server"))];
+    let blanks = [
+        ("{{author}}", &*author),
+        ("{{name}}", &name),
+        ("{{crate}}", &format!("{prefix}{name}-server")),
+    ];
     for file in files(&TEMPLATE) {
         let text = file.contents_utf8().expect("templates are text").to_owned();
         let text = blanks.iter().fold(text, |text, (blank, value)| text.replace(blank, value));
@@ -53,7 +61,10 @@ pub fn run(Args { path, author }: Args) -> Result<Status> {
     for file in files(&SDK) {
         write(&path.join("sdk").join(file.path()), file.contents())?;
     }
-    note(format_args!("Made the mod {author}:{name}. Next:\n\n  cd {}\n  roost test\n  roost dev", path.display()));
+    note(format_args!(
+        "Made the mod {author}:{name}. Next:\n\n  cd {}\n  roost test\n  roost dev",
+        path.display()
+    ));
     Ok(Status::Fine)
 }
 
@@ -68,6 +79,7 @@ fn files(dir: &'static Dir<'static>) -> Vec<&'static File<'static>> {
 fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let is_disguised = path.extension().is_some_and(|extension| extension == "in");
     let path = if is_disguised { path.with_extension("") } else { path.to_owned() };
-    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, bytes));
+    let written =
+        path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, bytes));
     written.with_context(|| format!("cannot write {}", path.display()))
 }

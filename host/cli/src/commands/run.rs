@@ -81,6 +81,9 @@ fn read_script(path: &Path) -> Result<Script> {
         return Ok(Script::read(path)?);
     }
     let mut text = Vec::new();
-    std::io::stdin().take(Script::MAX_BYTES + 1).read_to_end(&mut text).context("cannot read standard input")?;
+    std::io::stdin()
+        .take(Script::MAX_BYTES + 1)
+        .read_to_end(&mut text)
+        .context("cannot read standard input")?;
     Ok(Script::parse("stdin", text)?)
 }

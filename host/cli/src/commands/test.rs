@@ -56,7 +56,12 @@ pub fn run(args: Args) -> Result<Status> {
     scenarios.retain(|(name, _)| args.filter.as_ref().is_none_or(|filter| name.contains(filter)));
 
     let (out, started) = (&mut Stdout, Instant::now());
-    writeln!(out, "\nrunning {} scenario{}", scenarios.len(), if scenarios.len() == 1 { "" } else { "s" })?;
+    writeln!(
+        out,
+        "\nrunning {} scenario{}",
+        scenarios.len(),
+        if scenarios.len() == 1 { "" } else { "s" }
+    )?;
     let (mut cases, mut details) = (Vec::new(), String::new());
     let mut record = |name: &str, begun: Instant, faults: Vec<Fault>| {
         if !faults.is_empty() {
@@ -91,7 +96,8 @@ pub fn run(args: Args) -> Result<Status> {
         started.elapsed().as_secs_f64(),
     )?;
     if let Some(path) = &args.junit {
-        std::fs::write(path, junit::render(&cases)).with_context(|| format!("cannot write {}", path.display()))?;
+        std::fs::write(path, junit::render(&cases))
+            .with_context(|| format!("cannot write {}", path.display()))?;
     }
     Ok(Status::passing_if(failed.is_empty()))
 }
@@ -106,7 +112,14 @@ struct Fault {
 fn check_loading(host: &Host, content: &Content) -> Result<Option<Fault>> {
     let mut transcript = Vec::new();
     let script = Script::default();
-    let played = play(host, content.clone(), SessionOptions::default(), &script, RunOptions::default(), &mut transcript)?;
+    let played = play(
+        host,
+        content.clone(),
+        SessionOptions::default(),
+        &script,
+        RunOptions::default(),
+        &mut transcript,
+    )?;
     let plain = format!("not every mod could be loaded\n{}", String::from_utf8_lossy(&transcript));
     Ok((played.left_out > 0).then(|| Fault { rendered: plain.clone(), plain }))
 }
@@ -114,13 +127,29 @@ fn check_loading(host: &Host, content: &Content) -> Result<Option<Fault>> {
 fn run_scenario(args: &Args, host: &Host, content: &Content, path: &Path) -> Result<Vec<Fault>> {
     let script = match Script::read(path) {
         Ok(script) => script,
-        Err(problem) => return Ok(vec![Fault { plain: problem.to_string(), rendered: render_problem(&problem) }]),
+        Err(problem) => {
+            return Ok(vec![Fault {
+                plain: problem.to_string(),
+                rendered: render_problem(&problem),
+            }]);
+        }
     };
     let mut options = RunOptions::default();
     options.bless = args.bless;
     let out: &mut dyn Write = if args.show_transcript { &mut Stdout } else { &mut std::io::sink() };
-    let played = play(host, content.clone(), SessionOptions::default().seed(args.seed), &script, options, out)?;
-    Ok(played.failures.iter().map(|failure| Fault { plain: failure.to_string(), rendered: render_failure(failure) }).collect())
+    let played = play(
+        host,
+        content.clone(),
+        SessionOptions::default().seed(args.seed),
+        &script,
+        options,
+        out,
+    )?;
+    Ok(played
+        .failures
+        .iter()
+        .map(|failure| Fault { plain: failure.to_string(), rendered: render_failure(failure) })
+        .collect())
 }
 
 /// Each scenario's name, which is its path within `dir` without the extension, and its file.
@@ -129,13 +158,17 @@ fn find_scenarios(dir: &Path) -> Result<Vec<(String, PathBuf)>> {
         let name = entry.file_name().to_string_lossy();
         // A folder with a workshop of its own is another project, whose scenarios need its mods.
         let foreign = name != "assets" && entry.path().join("workshop").is_dir();
-        entry.depth() == 0 || !(name.starts_with('.') || name == "target" || name == "node_modules" || foreign)
+        entry.depth() == 0
+            || !(name.starts_with('.') || name == "target" || name == "node_modules" || foreign)
     };
     let mut scenarios = Vec::new();
-    for entry in walkdir::WalkDir::new(dir).sort_by_file_name().into_iter().filter_entry(is_searched) {
+    for entry in
+        walkdir::WalkDir::new(dir).sort_by_file_name().into_iter().filter_entry(is_searched)
+    {
         let path = entry.context("cannot search for scenarios")?.into_path();
         if path.extension().is_some_and(|extension| extension == "scenario") && path.is_file() {
-            let name = path.strip_prefix(dir)?.with_extension("").to_string_lossy().replace('\\', "/");
+            let name =
+                path.strip_prefix(dir)?.with_extension("").to_string_lossy().replace('\\', "/");
             scenarios.push((name, path.strip_prefix(".").unwrap_or(&path).to_owned()));
         }
     }

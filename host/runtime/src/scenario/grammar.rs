@@ -69,14 +69,20 @@ pub fn parse_input(line: &str) -> Result<Option<Input>, Problem> {
     match parse_step(line).map_err(|mistake| Problem::new(mistake.cause, mistake.fix))? {
         None => Ok(None),
         Some(Step::Input(input)) => Ok(Some(input)),
-        Some(_) => Err(Problem::new("waits and expectations are for scripts", "run one with `roost run --script`")),
+        Some(_) => Err(Problem::new(
+            "waits and expectations are for scripts",
+            "run one with `roost run --script`",
+        )),
     }
 }
 
 pub(super) fn parse_step(line: &str) -> Result<Option<Step>, Mistake> {
     let mut words = Words::new(line);
     if line.len() > MAX_LINE_BYTES {
-        return Err(words.mistake(format!("the line is over {MAX_LINE_BYTES} bytes long"), "shorten it".into()));
+        return Err(words.mistake(
+            format!("the line is over {MAX_LINE_BYTES} bytes long"),
+            "shorten it".into(),
+        ));
     }
     let Some(command) = words.next().filter(|word| !word.starts_with('#')) else { return Ok(None) };
     let forms = || CONSOLE_FORMS.iter().chain(SCRIPT_FORMS).copied();
@@ -111,7 +117,9 @@ fn input(command: &str, words: &mut Words<'_>) -> Result<Input, Mistake> {
         "leave" => Input::Leave { name: words.word("NAME")?, reason: LeaveReason::Quit },
         "kick" => Input::Leave { name: words.word("NAME")?, reason: LeaveReason::Kicked },
         "as" => Input::Line { name: words.word("NAME")?, text: words.text("LINE")? },
-        "steer" => Input::Steer { name: words.word("NAME")?, x: words.number("X")?, z: words.number("Z")? },
+        "steer" => {
+            Input::Steer { name: words.word("NAME")?, x: words.number("X")?, z: words.number("Z")? }
+        }
         "persona" => Input::Persona { name: words.word("BOT")? },
         "spawn" => {
             let (archetype, position) = (words.word("ARCHETYPE")?, words.position()?);
@@ -123,9 +131,11 @@ fn input(command: &str, words: &mut Words<'_>) -> Result<Input, Mistake> {
         "place" => Input::Place { name: words.word("NAME")?, position: words.position()? },
         "where" => Input::Where { name: words.word("NAME")? },
         "field" => Input::Field { name: words.word("NAME")?, line: words.rest() },
-        "chat" => {
-            Input::Chat { name: words.word("NAME")?, channel: words.whole_number("CHANNEL")?, text: words.text("TEXT")? }
-        }
+        "chat" => Input::Chat {
+            name: words.word("NAME")?,
+            channel: words.whole_number("CHANNEL")?,
+            text: words.text("TEXT")?,
+        },
         "listen" => Input::Listen { channel: words.whole_number("CHANNEL")? },
         "verb" => Input::Verb { text: words.text("TEXT")? },
         "mods" => Input::Mods,
@@ -142,10 +152,18 @@ fn wait(words: &mut Words<'_>) -> Result<Wait, Mistake> {
     words.form = "wait 64` for ticks or `wait 2.5s";
     let word = words.word("how long to wait")?;
     let wait = match word.strip_suffix('s') {
-        Some(number) => number.parse().ok().filter(|it| (0.0..=MAX_WAIT_SECONDS).contains(it)).map(Wait::Seconds),
+        Some(number) => number
+            .parse()
+            .ok()
+            .filter(|it| (0.0..=MAX_WAIT_SECONDS).contains(it))
+            .map(Wait::Seconds),
         None => word.parse().ok().filter(|ticks| *ticks <= MAX_WAIT_TICKS).map(Wait::Ticks),
     };
-    let cause = || format!("`{word}` is not a wait of up to {MAX_WAIT_TICKS} ticks or {MAX_WAIT_SECONDS} seconds");
+    let cause = || {
+        format!(
+            "`{word}` is not a wait of up to {MAX_WAIT_TICKS} ticks or {MAX_WAIT_SECONDS} seconds"
+        )
+    };
     wait.ok_or_else(|| words.malformed(cause()))
 }
 
@@ -153,7 +171,8 @@ fn expectation(command: &str, words: &mut Words<'_>) -> Result<Expectation, Mist
     Ok(match command {
         "expect-at" => {
             let (name, position) = (words.word("NAME")?, words.position()?);
-            let within = if words.accept("within") { words.number("METRES")? } else { DEFAULT_TOLERANCE };
+            let within =
+                if words.accept("within") { words.number("METRES")? } else { DEFAULT_TOLERANCE };
             if within < 0.0 {
                 return Err(words.malformed("METRES cannot be negative".into()));
             }

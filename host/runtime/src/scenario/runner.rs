@@ -45,7 +45,12 @@ impl fmt::Display for Failure {
 impl Script {
     /// Plays the script on a session that has just started, and writes the transcript to `out` as
     /// it happens. A failed expectation does not stop it; the first 32 are returned.
-    pub fn run(&self, session: &mut Session, options: RunOptions, out: &mut dyn Write) -> io::Result<Vec<Failure>> {
+    pub fn run(
+        &self,
+        session: &mut Session,
+        options: RunOptions,
+        out: &mut dyn Write,
+    ) -> io::Result<Vec<Failure>> {
         let stored = self.steps.iter().find(|(step, _)| *step == Step::StoredTranscript);
         let mut transcript = Transcript::new(out, stored.is_some());
         let mut pending: Vec<Input> = Vec::new();
@@ -60,9 +65,12 @@ impl Script {
                     transcript.watch(self.texts_from(index + 1));
                     let ticks = match *wait {
                         Wait::Ticks(ticks) => ticks,
-                        Wait::Seconds(seconds) => (seconds * f64::from(session.tick_rate())).round() as u64,
+                        Wait::Seconds(seconds) => {
+                            (seconds * f64::from(session.tick_rate())).round() as u64
+                        }
                     };
-                    (0..ticks).try_for_each(|_| transcript.append(session.tick(pending.drain(..))))?;
+                    (0..ticks)
+                        .try_for_each(|_| transcript.append(session.tick(pending.drain(..))))?;
                 }
                 Step::Expect(expectation) => {
                     if !pending.is_empty() {
@@ -85,7 +93,8 @@ impl Script {
 
     /// The texts expected, or ruled out, from a step until the next wait.
     fn texts_from(&self, index: usize) -> impl Iterator<Item = &str> {
-        let steps = self.steps[index..].iter().take_while(|(step, _)| !matches!(step, Step::Wait(_)));
+        let steps =
+            self.steps[index..].iter().take_while(|(step, _)| !matches!(step, Step::Wait(_)));
         steps.filter_map(|(step, _)| match step {
             Step::Expect(Expectation::Text { text, .. }) => Some(text.as_str()),
             _ => None,
@@ -100,16 +109,23 @@ impl Script {
         transcript: &Transcript<'_>,
     ) -> Option<Failure> {
         let (cause, fix, sighted) = match expectation {
-            Expectation::Text { text, present } if transcript.has_seen(text) == *present => return None,
+            Expectation::Text { text, present } if transcript.has_seen(text) == *present => {
+                return None;
+            }
             Expectation::Text { text, present: true } => {
-                let fix = "check the text, or wait longer; only lines since the last `wait` began count";
+                let fix =
+                    "check the text, or wait longer; only lines since the last `wait` began count";
                 (format!("no line of the transcript has `{text}`"), fix.to_owned(), None)
             }
-            Expectation::Text { text, present: false } => {
-                (format!("a line of the transcript has `{text}`"), "it is the last one shown".to_owned(), Some(&**text))
-            }
+            Expectation::Text { text, present: false } => (
+                format!("a line of the transcript has `{text}`"),
+                "it is the last one shown".to_owned(),
+                Some(&**text),
+            ),
             Expectation::At { name, position, within } => match session.position_of(name) {
-                Some(found) if Vec3::from(found).distance(Vec3::from(*position)) <= *within => return None,
+                Some(found) if Vec3::from(found).distance(Vec3::from(*position)) <= *within => {
+                    return None;
+                }
                 Some([x, y, z]) => {
                     let fix = "wait longer, or allow more with `within METRES`";
                     (format!("{name} is at {x:.2} {y:.2} {z:.2}"), fix.to_owned(), None)
@@ -125,10 +141,18 @@ impl Script {
             }
         };
         let cause = format!("by tick {}, {cause}", session.now());
-        Some(Failure { problem: self.file.problem(span.clone(), cause, fix), context: transcript.context(sighted) })
+        Some(Failure {
+            problem: self.file.problem(span.clone(), cause, fix),
+            context: transcript.context(sighted),
+        })
     }
 
-    fn compare_stored(&self, span: &Range<usize>, actual: &str, options: RunOptions) -> Result<(), Failure> {
+    fn compare_stored(
+        &self,
+        span: &Range<usize>,
+        actual: &str,
+        options: RunOptions,
+    ) -> Result<(), Failure> {
         let fail = |cause: String, fix: &str| Failure {
             problem: self.file.problem(span.clone(), cause, fix),
             context: Vec::new(),
@@ -138,19 +162,27 @@ impl Script {
         let name = path.to_string_lossy();
         if options.bless {
             let written = std::fs::write(path, actual);
-            return written.map_err(|error| fail(format!("cannot write {name}: {error}"), "check its permissions"));
+            return written.map_err(|error| {
+                fail(format!("cannot write {name}: {error}"), "check its permissions")
+            });
         }
-        let bytes = std::fs::read(path)
-            .map_err(|error| fail(format!("cannot read {name}: {error}"), "write it with `roost test --bless`"))?;
-        let stored = Document::decode(&name, &bytes).map_err(|problem| Failure { problem, context: Vec::new() })?;
+        let bytes = std::fs::read(path).map_err(|error| {
+            fail(format!("cannot read {name}: {error}"), "write it with `roost test --bless`")
+        })?;
+        let stored = Document::decode(&name, &bytes)
+            .map_err(|problem| Failure { problem, context: Vec::new() })?;
 
         // Editors and version control change line endings and trim spaces.
-        let tidy = |text: &str| text.trim_end().lines().flat_map(|line| [line.trim_end(), "\n"]).collect::<String>();
+        let tidy = |text: &str| {
+            text.trim_end().lines().flat_map(|line| [line.trim_end(), "\n"]).collect::<String>()
+        };
         let (stored, actual) = (tidy(&stored.text), tidy(actual));
         if stored == actual {
             return Ok(());
         }
-        let diff = similar::TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&stored, &actual);
+        let diff = similar::TextDiff::configure()
+            .timeout(Duration::from_secs(1))
+            .diff_lines(&stored, &actual);
         let diff = diff.unified_diff().header("stored", "this run").to_string();
         let fix = "if the change is right, accept it with `roost test --bless`";
         let context = diff.lines().take(MAX_DIFF_LINES).map(str::to_owned).collect();
@@ -160,7 +192,8 @@ impl Script {
 
 fn check_fuel(session: &Session, module: &str, under: u64) -> Result<(), (String, String)> {
     let mods = session.mods();
-    let named = |id: &str| id == module || id.split_once(':').is_some_and(|(_, short)| short == module);
+    let named =
+        |id: &str| id == module || id.split_once(':').is_some_and(|(_, short)| short == module);
     match mods.iter().filter(|status| named(&status.id)).collect::<Vec<_>>()[..] {
         [status] if status.fuel_peak < under => Ok(()),
         [status] => {

@@ -33,13 +33,21 @@ impl Script {
     /// Parses a scenario. Messages call it `name`.
     pub fn parse(name: &str, text: impl AsRef<[u8]>) -> Result<Self, Problem> {
         if text.as_ref().len() as u64 > Self::MAX_BYTES {
-            return Err(Problem::new(format!("it is over {} bytes long", Self::MAX_BYTES), "split it").in_file(name));
+            return Err(Problem::new(
+                format!("it is over {} bytes long", Self::MAX_BYTES),
+                "split it",
+            )
+            .in_file(name));
         }
         let file = Document::decode(name, text.as_ref())?;
         let (mut steps, mut start) = (Vec::new(), 0);
         for line in file.text.split_inclusive(['\n', '\r']) {
             let step = parse_step(line).map_err(|mistake| {
-                file.problem(start + mistake.span.start..start + mistake.span.end, mistake.cause, mistake.fix)
+                file.problem(
+                    start + mistake.span.start..start + mistake.span.end,
+                    mistake.cause,
+                    mistake.fix,
+                )
             })?;
             let span = start + line.len() - line.trim_start().len()..start + line.trim_end().len();
             steps.extend(step.map(|step| (step, span)));
@@ -51,6 +59,10 @@ impl Script {
 
 impl Default for Script {
     fn default() -> Self {
-        Self { file: Document { path: String::new(), text: "".into() }, steps: Vec::new(), stored: None }
+        Self {
+            file: Document { path: String::new(), text: "".into() },
+            steps: Vec::new(),
+            stored: None,
+        }
     }
 }

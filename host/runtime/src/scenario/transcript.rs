@@ -21,7 +21,12 @@ pub(super) struct Transcript<'a> {
 
 impl<'a> Transcript<'a> {
     pub fn new(out: &'a mut dyn Write, keep_whole: bool) -> Self {
-        Self { out, recent: VecDeque::new(), watched: BTreeMap::new(), whole: keep_whole.then(String::new) }
+        Self {
+            out,
+            recent: VecDeque::new(),
+            watched: BTreeMap::new(),
+            whole: keep_whole.then(String::new),
+        }
     }
 
     /// Forgets what has been seen, and watches for `texts` from now on.

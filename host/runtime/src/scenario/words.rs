@@ -69,13 +69,17 @@ impl<'a> Words<'a> {
     pub fn whole_number<T: FromStr>(&mut self, what: &str) -> Result<T, Mistake> {
         let word = self.word(what)?;
         let parsed = word.replace('_', "").parse();
-        parsed.map_err(|_| self.malformed(format!("{what} is a whole number, and `{word}` is not one in range")))
+        parsed.map_err(|_| {
+            self.malformed(format!("{what} is a whole number, and `{word}` is not one in range"))
+        })
     }
 
     pub fn number(&mut self, what: &str) -> Result<f32, Mistake> {
         let word = self.word(what)?;
         let finite = word.parse().ok().filter(|number: &f32| number.is_finite());
-        finite.ok_or_else(|| self.malformed(format!("{what} is a number such as -1.5, and `{word}` is not")))
+        finite.ok_or_else(|| {
+            self.malformed(format!("{what} is a number such as -1.5, and `{word}` is not"))
+        })
     }
 
     pub fn position(&mut self) -> Result<[f32; 3], Mistake> {
@@ -84,7 +88,9 @@ impl<'a> Words<'a> {
 
     /// The rest of the line, with its inner spacing kept.
     pub fn rest(&mut self) -> Option<String> {
-        Some(self.remaining()).filter(|rest| !rest.is_empty()).map(|rest| self.advance(rest).to_owned())
+        Some(self.remaining())
+            .filter(|rest| !rest.is_empty())
+            .map(|rest| self.advance(rest).to_owned())
     }
 
     pub fn text(&mut self, what: &str) -> Result<String, Mistake> {
@@ -94,9 +100,10 @@ impl<'a> Words<'a> {
     pub fn end(&mut self) -> Result<(), Mistake> {
         match self.rest() {
             None => Ok(()),
-            Some(rest) if rest.starts_with('#') => {
-                Err(self.mistake("a comment cannot follow a command".into(), "put it on a line of its own".into()))
-            }
+            Some(rest) if rest.starts_with('#') => Err(self.mistake(
+                "a comment cannot follow a command".into(),
+                "put it on a line of its own".into(),
+            )),
             Some(rest) => Err(self.malformed(format!("`{rest}` is left over"))),
         }
     }

@@ -1,0 +1,64 @@
+use super::*;
+
+#[test]
+fn a_new_mod_builds_and_passes_its_scenario_with_no_checkout() {
+    let folder = Folder::empty();
+    folder.roost("new my-mod", 0).err_has("local:my-mod");
+    folder.roost("test my-mod", 0).out_has("test tests/greeting ... ok");
+    folder.roost("build my-mod/workshop/local/my-mod", 0).err_has("Ready local:my-mod");
+
+    let folder = folder.with(
+        "s",
+        "join ada\nexpect-fuel my-mod under 10_000_000\nexpect-fuel local:my-mod under 10",
+    );
+    let printed = folder.roost("run my-mod --script s", 1);
+    assert!(!printed.err_has("s:3:1: by tick 1, local:my-mod has used").err.contains("s:2:1:"));
+
+    let source = "my-mod/workshop/local/my-mod/src/lib.rs";
+    let broken = folder.read(source).replace("self.visitors += 1", "self.guests += 1");
+    let printed = folder.with(source, broken).roost("run my-mod --build", 1);
+    assert_eq!(
+        printed.err_has("no field `guests`").err_has("could not build local:my-mod").out,
+        ""
+    );
+}
+
+#[test]
+fn new_refuses_a_bad_name_and_never_overwrites() {
+    let folder = Folder::empty().with("taken/notes.txt", "mine");
+    folder.roost("new My_Mod", 2).err_has("`My_Mod` cannot name a mod");
+    folder.roost("new fine --author Ada", 2).err_has("`Ada` cannot name an author");
+    folder.roost("new taken", 2).err_has("already exists");
+    assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 1);
+
+    folder.roost("new games/2048 --author ada", 0);
+    assert!(folder.read("games/2048/workshop/ada/2048/Cargo.toml").contains("mod-2048-server"));
+}
+
+/// ID-4
+#[test]
+fn each_half_of_a_standalone_mod_lands_where_the_host_looks_even_if_another_mod_fails() {
+    let with_crate = |folder: Folder, path: &str, name: &str, code: &str| {
+        let manifest = format!(
+            "package = {{ name = '{name}', edition = '2024' }}\nlib.crate-type = ['cdylib']\n[workspace]"
+        );
+        folder
+            .with(&format!("{path}/Cargo.toml"), manifest)
+            .with(&format!("{path}/src/lib.rs"), code)
+    };
+    let folder = Folder::with_props()
+        .with("workshop/kit/two-halves/mod.toml", "")
+        .with("workshop/kit/bad/mod.toml", "");
+    let folder = with_crate(folder, "workshop/kit/two-halves/server", "engine", "");
+    let folder = with_crate(folder, "workshop/kit/two-halves/client", "hud", "");
+    let folder = with_crate(folder, "workshop/kit/bad", "bad", "compile_error!(\"unfinished\");");
+    folder.roost("build", 1).err_has("unfinished").err_has("could not build kit:bad;");
+    for half in ["server", "client"] {
+        let file =
+            format!("workshop/kit/two-halves/target/wasm32-wasip2/release/two_halves_{half}.wasm");
+        assert!(fs::read(folder.path(&file)).unwrap().starts_with(b"\0asm"));
+    }
+
+    let folder = with_crate(folder, "workshop/kit/two-halves/extra", "extra", "");
+    folder.roost("build", 2).err_has("two crates for its server half");
+}

@@ -1,0 +1,83 @@
+//! The `roost` binary, run as a user runs it.
+
+mod authoring;
+mod run;
+mod scenarios;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+/// A mod with no code, which is enough to spawn and move things.
+const PROPS: &str = "mod.version = '1.0.0'\n[[declares.archetype]]\nid = 'crate'\nshape = { kind = 'sphere', radius = 1 }\n";
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn empty() -> Self {
+        Self(tempfile::Builder::new().prefix("mis módulos ").tempdir().unwrap())
+    }
+
+    fn with_props() -> Self {
+        Self::empty().with("workshop/kit/props/mod.toml", PROPS)
+    }
+
+    fn path(&self, relative: &str) -> PathBuf {
+        self.0.path().join(relative)
+    }
+
+    fn with(self, path: &str, text: impl AsRef<[u8]>) -> Self {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        fs::write(self.path(path), text).unwrap();
+        self
+    }
+
+    fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    /// `roost`, to be run in this folder. `line` is split at spaces.
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_roost"));
+        command.args(line.split(' ')).current_dir(self.0.path());
+        // Mods' dependencies are compiled once, for all tests and all runs.
+        command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("mods"));
+        command
+    }
+
+    /// Runs `roost` and asserts its exit status.
+    #[track_caller]
+    fn roost(&self, line: &str, status: i32) -> Printed {
+        Printed::by(&mut self.command(line), status)
+    }
+}
+
+struct Printed {
+    out: String,
+    err: String,
+}
+
+impl Printed {
+    #[track_caller]
+    fn by(command: &mut Command, status: i32) -> Self {
+        let output = command.output().unwrap();
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert_eq!(output.status.code(), Some(status), "stdout:\n{out}\nstderr:\n{err}");
+        Self { out, err }
+    }
+
+    #[track_caller]
+    fn out_has(&self, text: &str) -> &Self {
+        assert!(self.out.contains(text), "expected `{text}` on stdout:\n{}", self.out);
+        self
+    }
+
+    #[track_caller]
+    fn err_has(&self, text: &str) -> &Self {
+        assert!(self.err.contains(text), "expected `{text}` on stderr:\n{}", self.err);
+        self
+    }
+}

@@ -1,0 +1,42 @@
+use super::*;
+
+#[test]
+fn each_scenario_gets_its_own_session_and_is_reported_as_cargo_does() {
+    let folder = Folder::with_props()
+        .with("tests/a.scenario", "join ada\nexpect (session 1)")
+        .with("tests/b.scenario", "join bob\nexpect bob joined (session 1)\nexpect <a & \"b\">")
+        .with("tests/c.scenario", "wiat 1")
+        .with("target/skipped.scenario", "nonsense")
+        .with("other/workshop/skipped.scenario", "nonsense");
+    folder
+        .roost("test --junit results.xml", 1)
+        .out_has("running 3 scenarios\ntest tests/a ... ok\ntest tests/b ... FAILED\ntest tests/c ... FAILED\n")
+        .out_has("tests/b.scenario:3:1")
+        .out_has("did you mean `wait`?")
+        .out_has("test result: FAILED. 1 passed; 2 failed; 0 filtered out");
+    let junit = folder.read("results.xml");
+    assert!(
+        junit.contains(r#"tests="3" failures="2""#)
+            && junit.contains("`&lt;a &amp; &quot;b&quot;&gt;`"),
+        "{junit}"
+    );
+
+    folder
+        .roost("test --filter s/a --show-transcript", 0)
+        .out_has("1 host ada joined")
+        .out_has("2 filtered out");
+}
+
+#[test]
+fn a_stored_transcript_is_written_by_bless_and_compared_after() {
+    let folder = Folder::with_props().with("a.scenario", "expect-transcript\njoin ada");
+    folder.roost("test", 1).out_has("roost test --bless");
+    folder.roost("test --bless", 0);
+    let stored = folder.read("a.transcript");
+    assert_eq!(stored, folder.roost("run --script a.scenario", 0).out);
+
+    let folder = folder.with("a.transcript", format!("\u{feff}{}", stored.replace('\n', " \r\n")));
+    folder.roost("test", 0);
+    let folder = folder.with("a.scenario", "expect-transcript\njoin bob");
+    folder.roost("test", 1).out_has("-1 host ada joined").out_has("+1 host bob joined");
+}
