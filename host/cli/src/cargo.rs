@@ -3,7 +3,7 @@
 //! Cargo's progress and the compiler's errors go straight to stderr. Building runs the mods' build
 //! scripts outside the sandbox, so it happens only when the user asks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -33,7 +33,12 @@ pub struct Built {
 
 /// The crates to compile, grouped by cargo workspace so that each workspace takes one call.
 pub struct Plan {
-    workspaces: BTreeMap<PathBuf, BTreeMap<PackageId, HalfCrate>>,
+    workspaces: BTreeMap<PathBuf, Workspace>,
+}
+
+struct Workspace {
+    target_dir: PathBuf,
+    crates: BTreeMap<PackageId, HalfCrate>,
 }
 
 struct HalfCrate {
@@ -47,7 +52,8 @@ impl Plan {
     /// to be prebuilt.
     pub fn for_mods(mods: &[Installed]) -> Result<Self> {
         let mut known: Vec<Metadata> = Vec::new();
-        let mut workspaces: BTreeMap<PathBuf, BTreeMap<_, _>> = BTreeMap::new();
+        let mut workspaces = BTreeMap::new();
+        let mut outputs = BTreeSet::new();
         for owner in mods {
             let folder = owner
                 .path
@@ -83,9 +89,19 @@ impl Plan {
                             package.name
                         );
                     }
-                    let crates =
-                        workspaces.entry(workspace.workspace_root.clone().into()).or_default();
-                    crates.insert(package.id.clone(), HalfCrate { owner: owner.clone(), realm });
+                    let root = PathBuf::from(&workspace.workspace_root);
+                    let planned = workspaces.entry(root.clone()).or_insert_with(|| Workspace {
+                        target_dir: workspace.target_directory.clone().into(),
+                        crates: BTreeMap::new(),
+                    });
+                    // In one target folder, cargo takes a crate for its namesake from another
+                    // workspace, and would hand back the other author's component.
+                    if !outputs.insert((planned.target_dir.clone(), library.name.clone())) {
+                        planned.target_dir = root.join("target");
+                    }
+                    planned
+                        .crates
+                        .insert(package.id.clone(), HalfCrate { owner: owner.clone(), realm });
                 }
             }
         }
@@ -95,10 +111,10 @@ impl Plan {
     /// Compiles all that it can, and fails with [`BuildFailed`] if that is not everything.
     pub fn build(&self) -> Result<Vec<Built>> {
         let (mut built, mut failed) = (Vec::new(), Vec::new());
-        for (root, crates) in &self.workspaces {
+        for (root, workspace) in &self.workspaces {
             ensure_target(root)?;
-            let components = compile(root, crates.keys())?;
-            for (package, half) in crates {
+            let components = compile(root, workspace)?;
+            for (package, half) in &workspace.crates {
                 match components.get(package) {
                     Some(component) => built.push(half.install(component)?),
                     None => failed.push(half.owner.id.as_str()),
@@ -151,6 +167,12 @@ fn manifests_in(folder: &Path) -> Vec<PathBuf> {
 fn read_metadata(manifest: &Path, id: &str) -> Result<Metadata> {
     let mut command = MetadataCommand::new();
     command.manifest_path(manifest).current_dir(manifest.parent().unwrap_or(manifest)).no_deps();
+    // Cargo runs in the mod's folder, to read its settings, but this was written for where we are.
+    if let Some(folder) =
+        env::var_os("CARGO_TARGET_DIR").and_then(|folder| std::path::absolute(folder).ok())
+    {
+        command.env("CARGO_TARGET_DIR", folder);
+    }
     match command.exec() {
         Err(cargo_metadata::Error::CargoMetadata { stderr }) => {
             note(stderr.trim_end());
@@ -199,21 +221,13 @@ fn ensure_target(root: &Path) -> Result<()> {
 }
 
 /// The component of each package that compiled.
-fn compile<'a>(
-    root: &Path,
-    packages: impl Iterator<Item = &'a PackageId>,
-) -> Result<BTreeMap<PackageId, PathBuf>> {
+fn compile(root: &Path, workspace: &Workspace) -> Result<BTreeMap<PackageId, PathBuf>> {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     cargo.args(["build", "--lib", "--release", "--keep-going", "--target", TARGET]);
     cargo
         .arg("--message-format=json-render-diagnostics")
-        .args(packages.flat_map(|id| ["--package", &id.repr]));
-    // Cargo runs in the workspace, to read its settings, but this was written for where we are.
-    if let Some(folder) =
-        env::var_os("CARGO_TARGET_DIR").and_then(|folder| std::path::absolute(folder).ok())
-    {
-        cargo.env("CARGO_TARGET_DIR", folder);
-    }
+        .args(workspace.crates.keys().flat_map(|id| ["--package", &id.repr]));
+    cargo.arg("--target-dir").arg(&workspace.target_dir);
     let mut child = cargo
         .current_dir(root)
         .stdin(Stdio::null())

@@ -38,14 +38,6 @@ fn new_refuses_a_bad_name_and_never_overwrites() {
 /// ID-4
 #[test]
 fn each_half_of_a_standalone_mod_lands_where_the_host_looks_even_if_another_mod_fails() {
-    let with_crate = |folder: Folder, path: &str, name: &str, code: &str| {
-        let manifest = format!(
-            "package = {{ name = '{name}', edition = '2024' }}\nlib.crate-type = ['cdylib']\n[workspace]"
-        );
-        folder
-            .with(&format!("{path}/Cargo.toml"), manifest)
-            .with(&format!("{path}/src/lib.rs"), code)
-    };
     let folder = Folder::with_props()
         .with("workshop/kit/two-halves/mod.toml", "")
         .with("workshop/kit/bad/mod.toml", "");
@@ -61,4 +53,30 @@ fn each_half_of_a_standalone_mod_lands_where_the_host_looks_even_if_another_mod_
 
     let folder = with_crate(folder, "workshop/kit/two-halves/extra", "extra", "");
     folder.roost("build", 2).err_has("two crates for its server half");
+}
+
+#[test]
+fn two_authors_crates_of_one_name_are_not_mixed_up_in_a_shared_target_folder() {
+    let with_door = |folder: Folder, author: &str| {
+        let code = format!("#[unsafe(no_mangle)] pub extern \"C\" fn made_by_{author}() {{}}");
+        let path = format!("workshop/{author}/door");
+        with_crate(folder.with(&format!("{path}/mod.toml"), ""), &path, "door", &code)
+    };
+    let folder = with_door(with_door(Folder::empty(), "ada"), "bob");
+    folder.roost("build", 0);
+    for author in ["ada", "bob"] {
+        let file = format!("workshop/{author}/door/target/wasm32-wasip2/release/door_server.wasm");
+        assert!(
+            String::from_utf8_lossy(&fs::read(folder.path(&file)).unwrap())
+                .contains(&format!("made_by_{author}"))
+        );
+    }
+}
+
+/// Adds a crate that is a workspace of its own.
+fn with_crate(folder: Folder, path: &str, name: &str, code: &str) -> Folder {
+    let manifest = format!(
+        "package = {{ name = '{name}', edition = '2024' }}\nlib.crate-type = ['cdylib']\n[workspace]"
+    );
+    folder.with(&format!("{path}/Cargo.toml"), manifest).with(&format!("{path}/src/lib.rs"), code)
 }

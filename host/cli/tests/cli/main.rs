@@ -44,6 +44,7 @@ impl Folder {
         command.args(line.split(' ')).current_dir(self.0.path());
         // Mods' dependencies are compiled once, for all tests and all runs.
         command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("mods"));
+        command.env("ROOST_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled"));
         command
     }
 
