@@ -33,6 +33,7 @@ mod record;
 mod recording;
 mod sandbox;
 mod save;
+pub mod scenario;
 mod session;
 mod state;
 mod worker;

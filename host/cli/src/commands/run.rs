@@ -28,6 +28,12 @@ pub struct Args {
     /// The seed of every id and random number
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// Resume from the save in this folder, and save there. Without it, nothing is kept
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// Record the session in this file, for `roost replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     /// Compile the mods first, which runs their build scripts outside the sandbox
     #[arg(long)]
     build: bool,
@@ -40,7 +46,13 @@ pub fn run(args: Args) -> Result<Status> {
     }
     let content = args.project.load()?;
     let host = Host::new(HostOptions::default())?;
-    let session = SessionOptions::default().seed(args.seed);
+    let mut session = SessionOptions::default().seed(args.seed);
+    if let Some(folder) = args.data {
+        session = session.data(folder);
+    }
+    if let Some(file) = args.record {
+        session = session.record(file);
+    }
     let played = play(&host, content, session, &script, RunOptions::default(), &mut Stdout)?;
 
     played.failures.iter().for_each(|failure| note(render_failure(failure)));
