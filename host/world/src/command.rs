@@ -46,11 +46,13 @@ pub(crate) struct Squad {
     units: u32,
     threshold: f32,
     enabled: bool,
+    /// The order that goes first, so that a squad over its share of the step takes turns.
+    first: usize,
 }
 
 impl Default for Squad {
     fn default() -> Self {
-        Self { orders: Vec::new(), units: 0, threshold: 0.05, enabled: true }
+        Self { orders: Vec::new(), units: 0, threshold: 0.05, enabled: true, first: 0 }
     }
 }
 
@@ -226,9 +228,17 @@ impl World {
     /// Moves each ordered unit that goes straight, and points each mobile one on its way.
     pub(crate) fn step_orders(&mut self) {
         let dt = self.dt();
+        let busy = self.mods.ids().filter(|&of| !self.mods[of].squad.orders.is_empty());
+        let share = self.work_share(busy.count());
         for of in self.mods.ids() {
-            let Squad { threshold, enabled, ref orders, .. } = self.mods[of].squad;
-            for index in 0..orders.len() {
+            let Squad { threshold, enabled, first, ref orders, .. } = self.mods[of].squad;
+            let (first, spent_at) = (first.min(orders.len()), self.work.total() + share);
+            for index in (first..orders.len()).chain(0..first) {
+                if self.work.total() >= spent_at {
+                    self.mods[of].squad.first = index;
+                    break;
+                }
+                self.work.add(20);
                 let order = &self.mods[of].squad.orders[index];
                 let Unit { entity: slot, speed, .. } = self.units.all[order.unit];
                 let entity = &self.entities[slot];
@@ -259,6 +269,7 @@ impl World {
         for to in self.mods.ids() {
             let (mut arrived, mut stuck) = (Vec::new(), Vec::new());
             for order in self.mods[to].squad.orders.iter_mut().filter(|order| order.stepped) {
+                order.stepped = false;
                 let unit = &self.units.all[order.unit];
                 let entity = &self.entities[unit.entity];
                 match order.journey.review(flat(entity.position()), unit.speed, rate) {

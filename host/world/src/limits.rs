@@ -21,7 +21,7 @@ pub struct Limits {
     /// Contacts between the things of any two spawners. Further touches go unreported.
     pub contact_pairs_per_mod: u32,
     pub timers_per_mod: u32,
-    /// Estimated microseconds a tick spends on moving mods' things, and again on their contacts.
+    /// Estimated microseconds a tick spends for mods on each of orders, actions, motion, contacts.
     /// Mods share it equally; what does not fit waits for the next tick.
     pub physics_work_us: u32,
     /// The widest `contact` or `interact` shape.

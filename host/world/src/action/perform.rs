@@ -1,6 +1,8 @@
 //! Carrying out the task at the head of each queue. Legality is judged here, when its turn comes,
 //! because the world may have changed while it waited.
 
+use std::collections::BTreeMap;
+
 use glam::{Quat, Vec2, Vec3};
 
 use super::queue::Phase;
@@ -8,8 +10,8 @@ use crate::entity::{Class, Slot, same_name};
 use crate::physics::{Journey, Progress, Stance, step_toward};
 use crate::values::{flat, yaw_toward};
 use crate::{
-    Action, ActionId, Deed, Event, Failure, Frame, Loudness, ModId, Outcome, PUBLIC_CHANNEL, Party,
-    Target, Task, Verb, World,
+    Action, ActionId, Asker, Deed, Event, Failure, Frame, Loudness, ModId, Outcome, PUBLIC_CHANNEL,
+    Party, Target, Task, Verb, World,
 };
 
 /// Metres a second, which clears a little over a metre.
@@ -23,34 +25,50 @@ impl World {
             .queues
             .retain(|_, queue| !queue.entries.is_empty() || queue.ready_at > self.tick);
         let mut due = Vec::new();
+        let mut spent = BTreeMap::new();
         for (&actor, queue) in &self.actions.queues {
             if let Some(entry) = queue.entries.front()
                 && queue.ready_at <= self.tick
                 && !self.entities[actor].held
             {
-                due.push((actor, entry.id, entry.task.clone(), queue.phase.clone(), queue.target));
+                let payer = if let Asker::Mod(payer) = entry.asker { Some(payer) } else { None };
+                spent.insert(payer, 0);
+                due.push((actor, payer));
             }
         }
-        for (actor, id, task, phase, target) in due {
-            match task {
-                Task::Action(action) => {
-                    if let Err(failure) = self.advance(actor, id, &action, phase, target) {
-                        self.fail(actor, action.verb(), failure);
-                    }
-                }
-                Task::Step(to) if matches!(phase, Phase::Unstarted) => {
-                    self.await_mod(actor, id, Phase::AwaitingHandler);
-                    self.events.push(Event::ScriptStep {
-                        to,
-                        step: id,
-                        actor: self.entities[actor].key,
-                    });
-                }
-                Task::Step(_) => {}
-                Task::Verb { of, name, arguments } => {
-                    self.run_queued_verb(actor, of, &name, arguments)
+        // A mod that sets off more than its share can pay for has the rest start on later ticks.
+        let share = self.work_share(spent.keys().flatten().count());
+        for (actor, payer) in due {
+            let (spent, before) = (spent.entry(payer).or_default(), self.work.total());
+            let under_way =
+                matches!(self.actions.queues[&actor].phase, Phase::Walking(_) | Phase::Following);
+            if under_way || payer.is_none() || *spent < share {
+                self.serve_queue(actor);
+                *spent += self.work.total() - before;
+            }
+        }
+    }
+
+    fn serve_queue(&mut self, actor: Slot) {
+        let queue = &self.actions.queues[&actor];
+        let Some(entry) = queue.entries.front() else { return };
+        let (id, phase, target) = (entry.id, queue.phase.clone(), queue.target);
+        match entry.task.clone() {
+            Task::Action(action) => {
+                if let Err(failure) = self.advance(actor, id, &action, phase, target) {
+                    self.fail(actor, action.verb(), failure);
                 }
             }
+            Task::Step(to) if matches!(phase, Phase::Unstarted) => {
+                self.await_mod(actor, id, Phase::AwaitingHandler);
+                self.events.push(Event::ScriptStep {
+                    to,
+                    step: id,
+                    actor: self.entities[actor].key,
+                });
+            }
+            Task::Step(_) => {}
+            Task::Verb { of, name, arguments } => self.run_queued_verb(actor, of, &name, arguments),
         }
     }
 

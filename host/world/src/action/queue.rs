@@ -193,6 +193,7 @@ impl World {
     }
 
     fn report_end(&mut self, actor: Slot, Entry { id, asker, task }: Entry, outcome: Outcome) {
+        self.work.add(500);
         self.actions.awaited.remove(&id);
         self.events.push(Event::ActionEnded {
             to: asker,

@@ -49,6 +49,11 @@ impl<T> Queues<T> {
 }
 
 impl World {
+    /// The estimated nanoseconds that each of so many mods may spend on one phase of a step.
+    pub(crate) fn work_share(&self, mods: usize) -> u64 {
+        u64::from(self.limits.physics_work_us) * 1000 / mods.max(1) as u64
+    }
+
     /// Handles, once each, what is waiting now: all of the host's, and what each mod can afford.
     pub(super) fn serve<T>(
         &mut self,
@@ -63,7 +68,7 @@ impl World {
         // The lightest go first, so that what they leave passes to those who need it.
         all.busy.sort_by_key(|payer| all.mods[payer.0 as usize].waiting.len());
         let payers = all.busy.len();
-        let mut budget = u64::from(self.limits.physics_work_us) * 1000;
+        let mut budget = self.work_share(1);
         for turn in 0..payers {
             let payer = queues(&mut self.physics).busy[turn];
             let queue = queues(&mut self.physics).of(payer);

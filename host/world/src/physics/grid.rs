@@ -19,6 +19,7 @@ use crate::world::Work;
 /// Each level's cells are this many times as wide as those of the level below.
 const GROWTH: f32 = 4.0;
 const LEVELS: usize = 10;
+const UNUSED: (IVec3, IVec3) = (IVec3::MAX, IVec3::MIN);
 /// Keeps cell coordinates within 21 bits.
 const CELL_RANGE: f32 = 1_000_000.0;
 
@@ -47,6 +48,8 @@ struct Level {
     cells_per_metre: Vec3,
     /// The farthest that any box has reached from its centre since the level was last empty.
     overhang: Vec3,
+    /// The corners of the block of cells used in that time. Most worlds are only a cell or two high.
+    used: (IVec3, IVec3),
     cells: IndexMap<u64, SmallVec<[Bucket; 1]>, FxBuildHasher>,
 }
 
@@ -81,8 +84,11 @@ impl Level {
     }
 
     fn search(&self, area: &Aabb, work: &Work, visit: &mut impl FnMut(&Bucket)) {
-        let low = self.cell_at(area.mins - self.overhang);
-        let high = self.cell_at(area.maxs + self.overhang);
+        let low = self.cell_at(area.mins - self.overhang).max(self.used.0);
+        let high = self.cell_at(area.maxs + self.overhang).min(self.used.1);
+        if low.cmpgt(high).any() {
+            return;
+        }
         let count = (high - low + 1).as_vec3().element_product();
         if count > self.cells.len() as f32 {
             work.add(4 * self.cells.len());
@@ -130,6 +136,7 @@ impl Grid {
             width,
             cells_per_metre: axes / width,
             overhang: Vec3::ZERO,
+            used: UNUSED,
             cells: IndexMap::default(),
         };
         Self { levels: widths.take(LEVELS).map(level).collect(), addresses: SecondaryMap::new() }
@@ -162,9 +169,9 @@ impl Grid {
         let size = entry.bounds.extents();
         let fits = |level: &Level| size.max_element() <= level.width;
         let index = self.levels.iter().position(fits).unwrap_or(LEVELS - 1);
-        let level = &mut self.levels[index];
-        let cell = pack(level.cell_at(entry.bounds.center()));
-        let address = Address { level: index, cell, owner };
+        let level = &self.levels[index];
+        let cell = level.cell_at(entry.bounds.center());
+        let address = Address { level: index, cell: pack(cell), owner };
         let old = match self.addresses.get(entry.slot) {
             Some(&(old, index)) if old == address => {
                 Some(std::mem::replace(&mut self.bucket(address).entries[index], entry))
@@ -178,8 +185,9 @@ impl Grid {
                 old
             }
         };
-        let overhang = &mut self.levels[index].overhang;
-        *overhang = overhang.max(size * 0.5);
+        let level = &mut self.levels[index];
+        level.overhang = level.overhang.max(size * 0.5);
+        level.used = (level.used.0.min(cell), level.used.1.max(cell));
         old
     }
 
@@ -201,7 +209,7 @@ impl Grid {
                 level.cells.swap_remove(&address.cell);
             }
             if level.cells.is_empty() {
-                level.overhang = Vec3::ZERO;
+                (level.overhang, level.used) = (Vec3::ZERO, UNUSED);
             }
         }
         Some(entry)

@@ -127,7 +127,7 @@ impl World {
     fn collider_moved(&mut self, slot: Slot) {
         let entity = &mut self.entities[slot];
         let Some(placed) = entity.placed() else { return };
-        self.work.add(placed.volume.cost / 6);
+        self.work.add(placed.volume.cost / 4);
         let (contact, obstructs) = (entity.prototype.contact, entity.prototype.obstructs());
         let entry = Entry { bounds: placed.bounds(), slot, obstructs, contact };
         let (grid, reporting) = self.physics.home(entity.class());
@@ -192,7 +192,7 @@ impl World {
         let Some(old) = grid.remove(slot) else { return };
         *reporting -= usize::from(old.contact);
         if old.obstructs {
-            self.wake_around(&old.bounds);
+            self.physics.disturbed.push(self.entities[slot].payer(), (slot, old.bounds));
         }
     }
 

@@ -180,3 +180,18 @@ proptest! {
         prop_assert_eq!(outcomes(events).len(), usize::from(queued));
     }
 }
+
+/// OUR-11
+#[test]
+fn a_mod_that_sets_off_a_crowd_delays_only_its_own_actions() {
+    let mut world = world();
+    for _ in 0..1000 {
+        let pig = world.put("pig", [0.0, 0.5, 0.0]);
+        world.enqueue(ME, pig, Action::Say("oink".into())).unwrap();
+    }
+    let (ada, _) = world.player_at("ada", [0.0, 0.9, 0.0]);
+    world.submit_line(ada, "say hush", false).unwrap();
+    let first = outcomes(world.run(1));
+    assert!(first.len() < 200 && first.contains(&"say hush: Done".into()));
+    assert_eq!(first.len() + outcomes(world.run(32)).len(), 1001);
+}

@@ -52,3 +52,17 @@ proptest! {
         prop_assert_eq!((world.at(thing), world.unit_order(FARM, unit)), (Vec3::new(x, 0.5, z), None));
     }
 }
+
+/// OUR-11
+#[test]
+fn units_over_their_share_of_the_step_take_turns() {
+    let mut limits = Limits::default();
+    limits.physics_work_us = 1;
+    let mut world = World::new(catalog(), limits, Settings::default());
+    let things: Vec<_> = (0..100).map(|_| world.put("marker", [0.0; 3])).collect();
+    let units: Vec<_> =
+        things.iter().map(|&it| world.register_unit(FARM, it, 64.0).unwrap()).collect();
+    world.move_units(FARM, units, Vec2::X * 64.0).unwrap();
+    world.run(10);
+    assert!(things.iter().all(|&thing| world.at(thing).x == 5.0));
+}
