@@ -43,6 +43,13 @@ fn text_in_a_legacy_encoding_is_refused_at_its_line() {
 }
 
 #[test]
+fn a_pasted_character_that_only_looks_right_is_named() {
+    Site::ctf("name\u{a0}= 'x'").drops("replace the special space U+00A0");
+    Site::ctf("name = “x”").drops("replace the curly quote “");
+    Site::ctf("").beside("protocol.proto", protocol::schema("message\u{a0}A {}")).drops("U+00A0");
+}
+
+#[test]
 fn a_manifest_that_is_huge_deep_or_no_file_is_refused() {
     Site::ctf(&"#".repeat(1 << 20)).drops("it is too large");
     Site::ctf(&format!("a = {}", "[".repeat(100_000))).drops("not valid TOML");

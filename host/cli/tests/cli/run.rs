@@ -89,6 +89,18 @@ fn a_script_can_come_from_stdin_and_a_closed_stdout_changes_no_exit_status() {
 }
 
 #[test]
+fn a_run_writes_nothing_unless_asked_to_save_or_record() {
+    let folder = Folder::with_props().with("s", SCRIPT);
+    folder.roost("run --script s", 0);
+    assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 2);
+
+    folder.roost("run --script s --data saves --record session.rec", 0);
+    assert!(fs::read_dir(folder.path("saves")).unwrap().count() > 0);
+    assert!(fs::metadata(folder.path("session.rec")).unwrap().len() > 0);
+    folder.roost("run --data s", 2);
+}
+
+#[test]
 fn help_has_examples_and_completions_know_the_flags() {
     for command in ["new", "build", "run", "test", "completions"] {
         Folder::empty()

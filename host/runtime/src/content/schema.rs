@@ -115,7 +115,7 @@ pub(super) fn compile(
     let label = error.labels().and_then(Iterator::last);
     Err(refusal.unwrap_or_else(|| match (error.file().and_then(|file| opened.get(file)), label) {
         (Some(file), Some(at)) => {
-            file.problem(at.offset()..at.offset() + at.len(), error.to_string(), fix)
+            file.syntax_error(at.offset()..at.offset() + at.len(), error.to_string(), &fix)
         }
         _ => Problem::new(error.to_string(), fix).in_file(&format!("{workshop}/{name}")),
     }))

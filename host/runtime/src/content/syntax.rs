@@ -1,5 +1,7 @@
 //! Reading TOML into types, and the spelling rules that every file shares.
 
+use std::ops::Range;
+
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
@@ -45,12 +47,31 @@ impl Document {
     pub(super) fn parse_toml<T: DeserializeOwned>(&self) -> Result<T, Problem> {
         let parsed = toml::Deserializer::parse(&self.text).map_err(|error| {
             let cause = format!("this is not valid TOML: {}", error.message());
-            self.problem(error.span().unwrap_or_default(), cause, "correct the syntax here")
+            self.syntax_error(error.span().unwrap_or_default(), cause, "correct the syntax here")
         })?;
         T::deserialize(parsed).map_err(|error| {
             let (cause, fix) = explain(error.message());
             self.problem(error.span().unwrap_or_default(), cause, fix)
         })
+    }
+
+    /// Text pasted from a page or a word processor can look right and not be, so such a character on
+    /// the line is named in place of `fix`.
+    pub(super) fn syntax_error(&self, span: Range<usize>, cause: String, fix: &str) -> Problem {
+        let at = self.text.floor_char_boundary(span.start);
+        let start = self.text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+        let line = self.text[start..].lines().next().unwrap_or_default();
+        let lookalike = line.chars().find_map(|c| match c {
+            '‘' | '’' | '“' | '”' => {
+                Some(format!("replace the curly quote {c} with a straight one"))
+            }
+            _ if c.is_whitespace() && !c.is_ascii() => Some(format!(
+                "replace the special space U+{:04X} on this line with a plain one",
+                u32::from(c)
+            )),
+            _ => None,
+        });
+        self.problem(span, cause, lookalike.as_deref().unwrap_or(fix))
     }
 
     /// A problem with one value of this file.
