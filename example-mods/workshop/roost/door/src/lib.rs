@@ -55,6 +55,7 @@ impl ServerMod for Doors {
         // Up, and far enough forward not to land on the pad again.
         let (pad, body) = (pad.entity()?.pose()?, player.body()?);
         body.set_position(pad.position + Vec3::Y * LAUNCH_HEIGHT + pad.forward() * 3.0)?;
+        body.stop()?;
         info!("{} is launched", player.name().unwrap_or_default());
         Ok(())
     }
