@@ -1,0 +1,4 @@
+//! What both halves declare.
+
+ironlark::protocol!("../protocol.proto");
+ironlark::declares!("../mod.toml");
