@@ -1,4 +1,11 @@
-//! The host, judged against its contract.
+//! The conformance suite. Each test's comment cites the rules of `docs/rules.md` that it proves.
+//!
+//! It is one binary because each binary has to link wasmtime.
 
 mod content;
+mod contract;
+mod kit;
+mod rule_ids;
+mod sandbox;
 mod scenario;
+mod systems;

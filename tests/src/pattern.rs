@@ -4,26 +4,42 @@ const TOLERANCE: f32 = 0.1;
 
 /// Whether the whole of `text` matches.
 pub(crate) fn matches(pattern: &str, text: &str) -> bool {
-    let Some(special) = pattern.find(['*', '~']) else { return pattern == text };
-    let Some(text) = text.strip_prefix(&pattern[..special]) else { return false };
-    let rest = &pattern[special + 1..];
-    if pattern[special..].starts_with('*') {
-        let starts = (0..=text.len()).filter(|&start| text.is_char_boundary(start));
-        return starts.into_iter().any(|start| matches(rest, &text[start..]));
-    }
-    match (number(rest), number(text)) {
-        (Some((wanted, rest)), Some((found, text))) => {
-            (wanted - found).abs() <= TOLERANCE && matches(rest, text)
-        }
-        _ => false,
-    }
+    starts(pattern, text, true)
 }
 
 /// Whether some part of a line matches. `$` at the pattern's end is the line's end.
 pub(crate) fn occurs(pattern: &str, line: &str) -> bool {
-    let whole =
-        pattern.strip_suffix('$').map_or(format!("*{pattern}*"), |pattern| format!("*{pattern}"));
-    matches(&whole, line)
+    let anchored = pattern.strip_suffix('$');
+    search(anchored.unwrap_or(pattern), line, anchored.is_some())
+}
+
+/// Whether a match starts anywhere in `text`.
+fn search(pattern: &str, text: &str, to_end: bool) -> bool {
+    let (literal, _) = split(pattern);
+    text.contains(literal)
+        && text
+            .match_indices(literal.get(..1).unwrap_or(""))
+            .any(|(at, _)| starts(pattern, &text[at..], to_end))
+}
+
+fn starts(pattern: &str, text: &str, to_end: bool) -> bool {
+    let (literal, rest) = split(pattern);
+    let Some(text) = text.strip_prefix(literal) else { return false };
+    match rest.split_at_checked(1) {
+        None => text.is_empty() || !to_end,
+        Some(("*", rest)) => search(rest, text, to_end),
+        Some((_, rest)) => {
+            number(rest).zip(number(text)).is_some_and(|((wanted, rest), (found, text))| {
+                (wanted - found).abs() <= TOLERANCE && starts(rest, text, to_end)
+            })
+        }
+    }
+}
+
+/// The literal text that a pattern starts with, and the rest.
+fn split(pattern: &str) -> (&str, &str) {
+    let special = pattern.find('*').into_iter().chain(pattern.find('~')).min();
+    pattern.split_at(special.unwrap_or(pattern.len()))
 }
 
 fn number(text: &str) -> Option<(f32, &str)> {

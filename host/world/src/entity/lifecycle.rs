@@ -36,7 +36,8 @@ impl World {
         {
             return Err(refusal!(
                 Reach,
-                "`{}` may not spawn `{}`: the operator forbids it other mods' archetypes",
+                "`{}` may not spawn `{}`: the operator forbids it other mods' archetypes; \
+                 to allow them, remove its `spawn-foreign = false` from the configuration",
                 self.mods[me].info.name,
                 prototype.name
             ));

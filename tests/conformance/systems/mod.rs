@@ -1,0 +1,10 @@
+//! `roost:ext@0.1.0`: the game systems that Roost adds.
+
+mod actions;
+mod chat;
+mod command;
+mod field;
+mod field_device;
+mod sdk;
+mod things;
+mod verbs;
