@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::Behaviour;
-use super::pet::{Pet, after};
+use super::pet::{Pet, SIGHT, after};
 use crate::actions::{Action, Place};
 use crate::things::Sensed;
 use crate::{Entity, Key, Refusal, Result};
@@ -32,6 +32,8 @@ pub(super) struct Task {
     pub commanded: bool,
     /// Another pet began this game.
     pub invited: bool,
+    /// How far off the target was when last seen.
+    pub last_distance: f32,
     started_at: u64,
     stage: Stage,
     /// The tick at which the stage began.
@@ -63,6 +65,7 @@ impl Task {
             place: None,
             commanded,
             invited,
+            last_distance: SIGHT,
             started_at: now,
             stage,
             since: now,
@@ -96,9 +99,10 @@ impl Task {
         }
     }
 
-    /// The host steers a follower, so following needs no sensing.
+    /// The host steers a follower, and a pet that hides looks only once.
     pub fn watches_target(&self) -> bool {
-        self.target.is_some() && self.behaviour != Behaviour::Follow
+        let hidden = self.behaviour == Behaviour::Hide && self.stage != Stage::New;
+        self.target.is_some() && self.behaviour != Behaviour::Follow && !hidden
     }
 
     pub fn seconds_between_thoughts(&self) -> f32 {
@@ -171,6 +175,7 @@ impl Pet {
             _ => match around.iter().find(|it| Some(it.key) == task.target) {
                 Some(it) => {
                     let here = self.entity.position()?;
+                    task.last_distance = here.distance(it.position);
                     let apart = (here - it.position).with_y(0.0);
                     let (away, distance) = (apart.normalize_or(Vec3::X), apart.length());
                     self.pursue(task, &Sighted { it, here, away, distance }, now)
@@ -244,10 +249,8 @@ impl Pet {
             PlayTag => {
                 task.enter(Stage::Running, now);
                 if let Some(group) = self.group {
-                    self.say(
-                        group.channel,
-                        &self.introduction_for(Some(task)).with("tagged", key),
-                    )?;
+                    let report = self.introduction(Some(task));
+                    self.say(group.channel, format_args!("{report} + tagged|{key}"))?;
                 }
                 self.go_on_with([target.retreat(3.0)])
             }

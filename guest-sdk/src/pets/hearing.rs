@@ -61,10 +61,12 @@ impl Pets {
 impl Pet {
     fn meet(&mut self, other: &Introduction<'_>, now: u64) -> Result<(), Refusal> {
         let relation = other.rank.map_or(Relation::Stranger, |it| self.species.relation_to(it));
-        let acquaintance = Acquaintance { kind: other.kind.to_owned(), relation, heard_at: now };
-        self.known.insert(other.speaker, acquaintance);
+        let stranger = || Acquaintance { kind: String::new(), relation, heard_at: now };
+        let known = self.known.entry(other.speaker).or_insert_with(stranger);
+        (known.relation, known.heard_at) = (relation, now);
+        other.kind.clone_into(&mut known.kind);
         if relation == Relation::Threat && !self.is_fleeing() {
-            self.thinks_at = self.thinks_at.min(now + 1);
+            (self.thinks_at, self.looks_at) = (self.thinks_at.min(now + 1), now);
         }
 
         match &mut self.group {
@@ -115,6 +117,6 @@ impl Pet {
         }
         let names = self.species.behaviours.iter().flat_map(|behaviour| behaviour.names());
         let answer = Message::new(Kind::Answer).with("knowncommands", 1);
-        self.say(CHANNEL, &names.fold(answer, |answer, name| answer.with(name, "")))
+        self.say(CHANNEL, names.fold(answer, |answer, name| answer.with(name, "")))
     }
 }

@@ -1,5 +1,6 @@
 //! The text that pets exchange: a kind, then ` + key|value` pairs.
 
+use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
@@ -76,13 +77,13 @@ pub enum MessageError {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Message {
     kind: Kind,
-    pairs: Vec<(String, String)>,
+    pairs: Vec<(Cow<'static, str>, String)>,
 }
 
 impl Message {
     /// A message with no pairs.
     pub fn new(kind: Kind) -> Self {
-        Self { kind, pairs: Vec::new() }
+        Self { kind, pairs: Vec::with_capacity(8) }
     }
 
     /// Adds a pair. The protocol has no escapes, so a `|` becomes `/`, as does a `+` in the key.
@@ -95,13 +96,8 @@ impl Message {
     /// Adds `offsetR` or `offsetA`, in the protocol's axes.
     #[must_use]
     pub fn with_place(self, place: Place) -> Self {
-        let (key, vector) = match place {
-            Place::Relative(at) => ("offsetR", Vec3::new(-at.z, -at.x, at.y)),
-            Place::Absolute(at) => ("offsetA", Vec3::new(at.x, -at.z, at.y)),
-        };
-        // Adding zero turns -0 into 0.
-        let Vec3 { x, y, z } = vector + 0.0;
-        self.with(key, format_args!("<{x},{y},{z}>"))
+        let (key, vector) = place_pair(place);
+        self.with(key, vector)
     }
 
     /// What it is for.
@@ -111,7 +107,7 @@ impl Message {
 
     /// Every pair in order, known or not.
     pub fn pairs(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.pairs.iter().map(|(key, value)| (key.as_str(), value.as_str()))
+        self.pairs.iter().map(|(key, value)| (key.as_ref(), value.as_str()))
     }
 
     /// The first value of `key`, which may be empty.
@@ -169,18 +165,43 @@ impl Message {
 
 const EMPTY: &str = "\"\"";
 
+pub(super) fn place_pair(place: Place) -> (&'static str, String) {
+    let (key, vector) = match place {
+        Place::Relative(at) => ("offsetR", Vec3::new(-at.z, -at.x, at.y)),
+        Place::Absolute(at) => ("offsetA", Vec3::new(at.x, -at.z, at.y)),
+    };
+    // Adding zero turns -0 into 0.
+    let Vec3 { x, y, z } = vector + 0.0;
+    (key, format!("<{x},{y},{z}>"))
+}
+
 fn finite(text: &str) -> Option<f32> {
     text.trim().parse().ok().filter(|number: &f32| number.is_finite())
 }
 
-fn canonical(key: &str) -> String {
-    let key = key.trim().to_lowercase();
-    match key.as_str() {
-        "offsetr" => "offsetR".to_owned(),
-        "offseta" => "offsetA".to_owned(),
-        "knowcommands" => "knowncommands".to_owned(),
-        _ => key,
-    }
+/// Pets read thousands of messages a second, so the usual keys are matched without allocating.
+fn canonical(key: &str) -> Cow<'static, str> {
+    usual_key(key.trim_ascii()).map(Cow::Borrowed).unwrap_or_else(|| {
+        let key = key.trim().to_lowercase();
+        usual_key(&key).map_or(key.into(), Cow::Borrowed)
+    })
+}
+
+fn usual_key(key: &str) -> Option<&'static str> {
+    Some(match key {
+        "type" => "type",
+        "subtype" => "subtype",
+        "fight" => "fight",
+        "flee" => "flee",
+        "action" => "action",
+        "target" => "target",
+        "group" => "group",
+        "tagged" => "tagged",
+        "offsetR" | "offsetr" => "offsetR",
+        "offsetA" | "offseta" => "offsetA",
+        "knowncommands" | "knowcommands" => "knowncommands",
+        _ => return None,
+    })
 }
 
 fn unbracketed(text: &str) -> &str {
@@ -193,12 +214,12 @@ impl FromStr for Message {
 
     fn from_str(text: &str) -> Result<Self, MessageError> {
         let mut message = Self::new(Kind::of(text).ok_or(MessageError::UnknownKind)?);
-        let mut pairs: Vec<(&str, String)> = Vec::new();
+        let mut pairs: Vec<(&str, Cow<'_, str>)> = Vec::with_capacity(8);
         for part in unbracketed(text).split('+').skip(1) {
             match (part.split_once('|'), pairs.last_mut()) {
-                (Some((key, value)), _) => pairs.push((key, value.to_owned())),
+                (Some((key, value)), _) => pairs.push((key, value.into())),
                 // This plus belongs to the value, as in `<+5,0,0>`.
-                (None, Some((_, value))) => value.extend(["+", part]),
+                (None, Some((_, value))) => value.to_mut().extend(["+", part]),
                 (None, None) => return Err(MessageError::NotAPair(part.trim().to_owned())),
             }
         }

@@ -66,7 +66,7 @@ impl Pet {
             // They may have left since they spoke.
             _ = player.tell(&format!("The {} cannot: {reason}.", self.species.name));
         }
-        self.say(CHANNEL, &Message::new(Kind::Answer).with("error", reason))
+        self.say(CHANNEL, Message::new(Kind::Answer).with("error", reason))
     }
 
     /// The task that a command from `owner` asks for, or why it cannot be done.

@@ -5,13 +5,15 @@
 
 use std::collections::BTreeMap;
 use std::f32::consts::TAU;
+use std::fmt::Display;
 use std::rc::Rc;
 
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::doing::{Progress, Task};
-use super::{Behaviour, CHANNEL, Kind, Message, Relation, Species};
+use super::message::place_pair;
+use super::{Behaviour, CHANNEL, Relation, Species};
 use crate::actions::Action;
 use crate::chat::Volume;
 use crate::things::Sensed;
@@ -20,6 +22,8 @@ use crate::{Entity, Key, Label, ProfileId, Refusal, Result, SessionId, random};
 
 /// As far as a pet senses, and as far as its voice carries.
 pub(super) const SIGHT: f32 = 20.0;
+/// How much farther off a target is likely to be than when it was last seen.
+const GLANCE_MARGIN: f32 = 2.5;
 const INTRODUCTION_SECONDS: f32 = 10.0;
 const MEMORY_SECONDS: f32 = 30.0;
 const REPORT_SECONDS: f32 = 0.5;
@@ -48,6 +52,8 @@ pub(super) struct Pet {
     pub posed: bool,
     pub rests_until: u64,
     pub thinks_at: u64,
+    /// When it next looks out for threats, prey and playmates.
+    pub looks_at: u64,
     introduces_at: u64,
     /// Its place in the agenda. Zero until it is awake in this build.
     #[serde(skip)]
@@ -97,6 +103,7 @@ impl Pet {
             posed: false,
             rests_until: 0,
             thinks_at: 0,
+            looks_at: 0,
             introduces_at: 0,
             listed_at: 0,
         }
@@ -138,7 +145,7 @@ impl Pet {
         let reports =
             self.group.as_mut().is_some_and(|it| passed(&mut it.reports_at, REPORT_SECONDS));
         if introduces {
-            self.say(CHANNEL, &self.introduction())?;
+            self.introduce(CHANNEL)?;
         }
         if reports {
             self.report(now)?;
@@ -154,22 +161,12 @@ impl Pet {
         if !group.initiated && now > after(group.heard_at, SILENCE_SECONDS) {
             return self.partner_left(now);
         }
-        self.say(group.channel, &self.introduction())
+        self.introduce(group.channel)
     }
 
     fn think(&mut self, now: u64) -> Result<(), Refusal> {
-        let memory = seconds(MEMORY_SECONDS).0;
-        self.known.retain(|_, other| now < other.heard_at + memory);
-
         let playful = self.task.is_none() && now >= self.rests_until;
-        let curious = self.known.values().any(|other| match other.relation {
-            Relation::Threat => true,
-            Relation::Playmate | Relation::Prey => playful,
-            Relation::Stranger => false,
-        });
-        let watching = self.task.as_ref().is_some_and(Task::watches_target);
-        let around = if curious || watching { self.entity.sense(SIGHT)? } else { Vec::new() };
-
+        let around = self.look_around(playful, now)?;
         if let Some(task) = self.instinct(&around, playful, now) {
             let earlier = self.task.clone().filter(|task| task.commanded);
             self.interrupted = earlier.or(self.interrupted.take());
@@ -183,6 +180,33 @@ impl Pet {
             Progress::Ongoing => Ok(()),
             Progress::Done => self.finish(now),
         }
+    }
+
+    /// Sensing costs by what it finds, so a pet takes in all of its surroundings once a second at
+    /// most, and in between looks only as far as its target.
+    fn look_around(&mut self, playful: bool, now: u64) -> Result<Vec<Sensed>, Refusal> {
+        if now >= self.looks_at {
+            self.looks_at = after(now, 1.0);
+            let memory = seconds(MEMORY_SECONDS).0;
+            self.known.retain(|_, other| now < other.heard_at + memory);
+            let matters = |other: &Acquaintance| match other.relation {
+                Relation::Threat => true,
+                Relation::Playmate | Relation::Prey => playful,
+                Relation::Stranger => false,
+            };
+            if self.known.values().any(matters) {
+                return self.entity.sense(SIGHT);
+            }
+        }
+        let Some(task) = self.task.as_ref().filter(|task| task.watches_target()) else {
+            return Ok(Vec::new());
+        };
+        let range = SIGHT.min(task.last_distance + GLANCE_MARGIN);
+        let near = self.entity.sense(range)?;
+        if range < SIGHT && !near.iter().any(|it| Some(it.key) == task.target) {
+            return self.entity.sense(SIGHT);
+        }
+        Ok(near)
     }
 
     /// What it would rather do than what it is doing. Fleeing comes before all else.
@@ -228,7 +252,7 @@ impl Pet {
     }
 
     pub fn give_up(&mut self) {
-        (self.task, self.interrupted) = (None, None);
+        (self.task, self.interrupted, self.group) = (None, None, None);
     }
 
     /// Drops what it is doing for `task`, and tells the pets around.
@@ -257,7 +281,7 @@ impl Pet {
             self.entity.set_scale(Vec3::ONE)?;
         }
         self.show_label()?;
-        self.say(CHANNEL, &self.introduction())
+        self.introduce(CHANNEL)
     }
 
     pub fn join_group(
@@ -276,7 +300,7 @@ impl Pet {
     /// A last report, which names no group, tells the partner.
     fn leave_group(&mut self) -> Result<(), Refusal> {
         let Some(group) = self.group.take() else { return Ok(()) };
-        self.say(group.channel, &self.introduction())?;
+        self.introduce(group.channel)?;
         self.entity.stop_listening(group.channel)
     }
 
@@ -300,33 +324,29 @@ impl Pet {
         self.entity.set_label(Label { offset: Vec3::Y * 0.9, ..text.into() })
     }
 
-    fn introduction(&self) -> Message {
-        self.introduction_for(self.task.as_ref())
+    fn introduce(&self, channel: i32) -> Result<(), Refusal> {
+        self.say(channel, self.introduction(self.task.as_ref()))
     }
 
-    pub fn introduction_for(&self, task: Option<&Task>) -> Message {
+    /// Written straight out, since this is most of what a pet costs and needs no cleaning.
+    pub fn introduction(&self, task: Option<&Task>) -> String {
+        let action = task.map_or("watching", |task| task.behaviour.names()[0]);
         let target = match task.and_then(|task| task.target) {
             Some(key) if self.owner.is_some_and(|owner| owner.body == key) => "owner".to_owned(),
             Some(key) => key.to_string(),
-            None => String::new(),
+            None => "\"\"".to_owned(),
         };
-        let mut message = Message::new(Kind::Introduction)
-            .with("fight", self.species.fight)
-            .with("flee", self.species.flee)
-            .with("type", &self.species.name)
-            .with("subtype", &self.species.subtype)
-            .with("action", task.map_or("watching", |task| task.behaviour.names()[0]))
-            .with("target", target);
-        if let Some(place) = task.and_then(|task| task.place) {
-            message = message.with_place(place);
+        let mut text = format!("{} + action|{action} + target|{target}", self.species.announcement);
+        if let Some((key, vector)) = task.and_then(|task| task.place).map(place_pair) {
+            text += &format!(" + {key}|{vector}");
         }
-        match self.group {
-            Some(group) => message.with("group", group.channel),
-            None => message,
+        if let Some(group) = self.group {
+            text += &format!(" + group|{}", group.channel);
         }
+        text
     }
 
-    pub fn say(&self, channel: i32, message: &Message) -> Result<(), Refusal> {
+    pub fn say(&self, channel: i32, message: impl Display) -> Result<(), Refusal> {
         self.entity.speak(channel, Volume::Say, &message.to_string())
     }
 

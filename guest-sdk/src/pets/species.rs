@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Behaviour;
+use super::{Behaviour, Kind, Message};
 
 /// Ranks types of pet from 0, which everything eats, to 1.
 #[derive(Clone, Debug)]
@@ -65,6 +65,8 @@ pub struct Species {
     pub(super) behaviours: Vec<Behaviour>,
     /// Its place in the food chain, filled in when the pets start.
     pub(super) rank: f32,
+    /// How each of its introductions begins, filled in likewise.
+    pub(super) announcement: String,
 }
 
 impl Species {
@@ -104,7 +106,13 @@ impl Species {
     }
 
     pub(super) fn placed_in(self, chain: &FoodChain) -> Self {
-        Self { rank: chain.rank(&self.name, None).unwrap_or(self.fight), ..self }
+        let announcement = Message::new(Kind::Introduction)
+            .with("fight", self.fight)
+            .with("flee", self.flee)
+            .with("type", &self.name)
+            .with("subtype", &self.subtype)
+            .to_string();
+        Self { rank: chain.rank(&self.name, None).unwrap_or(self.fight), announcement, ..self }
     }
 
     pub(super) fn relation_to(&self, rank: f32) -> Relation {
