@@ -1,4 +1,4 @@
-//! Checks on the world as a whole, for replays and simulation tests. Each walks every entity.
+//! Checks on the world as a whole, for replays and simulation tests.
 
 use std::hash::{Hash, Hasher};
 
@@ -6,6 +6,8 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::entity::{Class, Entity, NodeState, Slot};
 use crate::{Usage, World, values};
+
+const HASHED_PER_TICK: usize = 2048;
 
 fn hash_floats(hasher: &mut impl Hasher, floats: &[f32]) {
     floats.iter().for_each(|float| hasher.write_u32(float.to_bits()));
@@ -31,37 +33,58 @@ impl World {
     /// so a world in which nothing happens keeps its hash.
     pub fn state_hash(&self) -> u64 {
         let hasher = &mut Xxh3Default::new();
-        for entity in self.entities.values() {
-            (entity.key, &entity.prototype.name, entity.owner, &entity.name, &entity.ids)
-                .hash(hasher);
-            (entity.player, entity.held, entity.carries).hash(hasher);
-            let motion = &entity.motion;
-            hash_floats(
-                hasher,
-                &[motion.speed, motion.stance.rise, motion.steering.x, motion.steering.y],
-            );
-            hash_node(hasher, &entity.node);
-            for (part, node) in &entity.parts {
-                part.hash(hasher);
-                hash_node(hasher, node);
-            }
+        self.entities.keys().for_each(|slot| self.hash_entity(hasher, slot));
+        self.hash_players_and_counts(hasher);
+        self.physics.contacts.pairs().for_each(|pair| pair.hash(hasher));
+        for &actor in self.actions.queues.keys() {
+            self.queue(actor.into()).for_each(|task| task.to_string().hash(hasher));
         }
+        self.cards.all.iter().for_each(|(id, card)| (id, card.load).hash(hasher));
+        self.units.all.values().for_each(|unit| (unit.entity, unit.speed.to_bits()).hash(hasher));
+        for order in self.mods.ids().flat_map(|id| &self.mods[id].squad.orders) {
+            hash_floats(hasher, &order.journey.target.to_array());
+        }
+        hasher.finish()
+    }
+
+    /// A digest that is cheap enough for every tick, however large the world. Past 2,048 entities,
+    /// each tick covers the next 2,048 in turn.
+    pub fn rolling_hash(&self) -> u64 {
+        let hasher = &mut Xxh3Default::new();
+        let turns = self.by_key.len().div_ceil(HASHED_PER_TICK).max(1);
+        let first = (self.tick % turns as u64) as usize * HASHED_PER_TICK;
+        for &slot in self.by_key[first..].values().take(HASHED_PER_TICK) {
+            self.hash_entity(hasher, slot);
+        }
+        self.hash_players_and_counts(hasher);
+        hasher.finish()
+    }
+
+    fn hash_entity(&self, hasher: &mut impl Hasher, slot: Slot) {
+        let entity = &self.entities[slot];
+        (entity.key, &entity.prototype.name, entity.owner, &entity.name, &entity.ids).hash(hasher);
+        let motion = &entity.motion;
+        (entity.player, entity.held, entity.carries, motion.touches).hash(hasher);
+        hash_floats(
+            hasher,
+            &[motion.speed, motion.stance.rise, motion.steering.x, motion.steering.y],
+        );
+        hash_node(hasher, &entity.node);
+        for (part, node) in &entity.parts {
+            part.hash(hasher);
+            hash_node(hasher, node);
+        }
+        self.queue(slot.into()).count().hash(hasher);
+    }
+
+    fn hash_players_and_counts(&self, hasher: &mut impl Hasher) {
         for player in self.players.present.values().map(|participant| &participant.player) {
             (player.session, &player.name, player.user, player.profile).hash(hasher);
         }
-        self.physics.contacts.pairs().for_each(|pair| pair.hash(hasher));
-        self.cards.all.iter().for_each(|(id, card)| (id, card.load).hash(hasher));
-        self.units.all.values().for_each(|unit| (unit.entity, unit.speed.to_bits()).hash(hasher));
+        (self.entities.len(), self.cards.all.len(), self.units.all.len()).hash(hasher);
         for id in self.mods.ids() {
-            self.timer_count(id).hash(hasher);
-            for order in &self.mods[id].squad.orders {
-                hash_floats(hasher, &order.journey.target.to_array());
-            }
+            (self.timer_count(id), self.mods[id].squad.orders.len()).hash(hasher);
         }
-        for &actor in self.actions.queues.keys() {
-            self.queue(actor.into()).for_each(|task| (actor, task.to_string()).hash(hasher));
-        }
-        hasher.finish()
     }
 
     /// Says which of the world's promises is broken, if one is. That is always a bug in the host.

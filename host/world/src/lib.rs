@@ -22,6 +22,7 @@ mod action;
 mod audit;
 mod catalog;
 mod chat;
+mod clearing;
 mod command;
 mod entity;
 mod events;
@@ -43,6 +44,7 @@ pub use action::{
 };
 pub use catalog::*;
 pub use chat::{Loudness, Message, PUBLIC_CHANNEL};
+pub use clearing::Clearing;
 pub use command::UnitId;
 pub use entity::{Caller, DEFAULT_SPEED, EntityId, Key, Label, Pose, Transform, Value, Who};
 pub use events::{ContactEdge, Event, Lifecycle, PhysicsObject, Subject};

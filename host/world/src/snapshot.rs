@@ -1,11 +1,13 @@
 //! Entities as plain data, for saves. Mods and archetypes go by name, so a snapshot outlives any
 //! change of load order. Holds, orders and queues are not saved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::entity::{Class, Entity, NodeState, Slot, WrittenLabel};
+use crate::clearing::BATCH;
+use crate::entity::{Class, NodeState, Slot, WrittenLabel};
 use crate::{EntityId, Key, Label, Lifecycle, ModId, Transform, Who, World, values};
 
 /// The entities of each mod that saves them, by the mod's name.
@@ -14,7 +16,7 @@ pub type Snapshot = BTreeMap<String, ModSnapshot>;
 /// What one mod has spawned, oldest first. Possessed bodies belong to a session and are left out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ModSnapshot {
-    entities: Vec<SavedEntity>,
+    entities: VecDeque<SavedEntity>,
 }
 
 impl ModSnapshot {
@@ -28,14 +30,18 @@ impl ModSnapshot {
 
     /// Adds entities that had been kept aside.
     pub fn extend(&mut self, other: &Self) {
-        self.entities.extend_from_slice(&other.entities);
+        self.entities.extend(other.entities.iter().cloned());
+    }
+
+    pub(crate) fn push(&mut self, entity: SavedEntity) {
+        self.entities.push_back(entity);
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct SavedEntity {
+pub(crate) struct SavedEntity {
     key: Key,
-    archetype: String,
+    archetype: Arc<str>,
     name: Option<String>,
     node: SavedNode,
     parts: Vec<(u32, SavedNode)>,
@@ -71,14 +77,13 @@ impl World {
     }
 
     pub fn snapshot_mod(&self, of: ModId) -> ModSnapshot {
-        let lasting =
-            self.spawned_by(of).into_iter().filter(|&slot| self.entities[slot].player.is_none());
-        ModSnapshot {
-            entities: lasting.map(|slot| self.saved(slot, &self.entities[slot])).collect(),
-        }
+        let slots = self.spawned_by(of).into_iter();
+        ModSnapshot { entities: slots.filter_map(|slot| self.saved(slot)).collect() }
     }
 
-    fn saved(&self, slot: Slot, entity: &Entity) -> SavedEntity {
+    /// `None` if it is gone, or is a possessed body.
+    pub(crate) fn saved(&self, slot: Slot) -> Option<SavedEntity> {
+        let entity = self.entities.get(slot).filter(|entity| entity.player.is_none())?;
         let mod_name = |id: ModId| self.mods[id].info.name.clone();
         let node = |state: &NodeState| SavedNode {
             transform: state.transform,
@@ -89,9 +94,9 @@ impl World {
                 .map(|it| (it.label.clone(), it.writer.and_then(Who::as_mod).map(mod_name))),
             removed: state.removed,
         };
-        SavedEntity {
+        Some(SavedEntity {
             key: entity.key,
-            archetype: entity.prototype.name.to_string(),
+            archetype: entity.prototype.name.clone(),
             name: entity.name.as_deref().map(String::from),
             node: node(&entity.node),
             parts: entity.parts.iter().map(|(&part, state)| (part, node(state))).collect(),
@@ -104,7 +109,7 @@ impl World {
             carries: entity.carries.map(|item| self.entities[item].key),
             carried_by: entity.carried_by.map(|carrier| self.entities[carrier].key),
             was_holding: self.cards.is_holding_from(slot) || self.cards.interrupted.contains(&slot),
-        }
+        })
     }
 
     /// Puts saved entities back, and returns those that it cannot place today, to be kept for the
@@ -120,13 +125,22 @@ impl World {
         snapshot
     }
 
-    /// As [`World::restore`], for one mod. An entity that is already in the world is not doubled.
-    pub fn restore_mod(&mut self, owner: ModId, snapshot: ModSnapshot) -> ModSnapshot {
+    /// Puts back one tick's worth of the first `most` entities, and answers how many that was. Those
+    /// that cannot be placed go to the end of the snapshot.
+    pub fn restore_some(&mut self, owner: ModId, from: &mut ModSnapshot, most: usize) -> usize {
+        let count = most.min(BATCH);
+        let entities = from.entities.drain(..count.min(from.len())).collect();
+        from.entities.extend(self.restore_mod(owner, ModSnapshot { entities }).entities);
+        count
+    }
+
+    /// An entity that is already in the world is not doubled.
+    fn restore_mod(&mut self, owner: ModId, snapshot: ModSnapshot) -> ModSnapshot {
         let mut entities = snapshot.entities;
         entities.retain(|saved| {
             !self.by_key.contains_key(&saved.key) && self.revive(owner, saved).is_none()
         });
-        if let Some(first) = entities.first() {
+        if let Some(first) = entities.front() {
             let (count, archetype) = (entities.len(), &first.archetype);
             self.log(Some(owner), format!("{count} saved entities, such as a `{archetype}`, cannot be placed; they stay in the save"));
         }

@@ -11,7 +11,8 @@ use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 use slotmap::SlotMap;
 
@@ -52,7 +53,7 @@ pub struct World {
     pub(crate) gamemode: Option<ModId>,
     pub(crate) prototypes: Prototypes,
     pub(crate) entities: SlotMap<Slot, Entity>,
-    pub(crate) by_key: FxHashMap<Key, Slot>,
+    pub(crate) by_key: IndexMap<Key, Slot, FxBuildHasher>,
     /// How many entities there have ever been.
     pub(crate) spawned: u64,
     pub(crate) field_table: FieldTable,
@@ -164,7 +165,7 @@ impl World {
             prototypes: Prototypes::new(),
             gamemode: catalog.gamemode,
             entities: SlotMap::with_key(),
-            by_key: FxHashMap::default(),
+            by_key: IndexMap::default(),
             spawned: 0,
             field_table: FieldTable::default(),
             timers: Timers::default(),
@@ -248,34 +249,6 @@ impl World {
     #[inline]
     pub fn take_work(&mut self) -> u64 {
         self.work.0.take()
-    }
-
-    /// Forgets what a mod's running instance set up. Its entities, units and orders stay.
-    pub fn forget_registrations(&mut self, of: ModId) {
-        self.timers.forget(of);
-        self.drop_cards_of(Who::Mod(of));
-        self.forget_listeners(of);
-        self.forget_steps(of);
-        self.verbs.forget_mod(of);
-    }
-
-    /// Removes all that a mod has in the world: registrations, entities, units, ids and labels.
-    pub fn clear_mod(&mut self, of: ModId) {
-        self.forget_registrations(of);
-        for slot in self.spawned_by(of) {
-            self.remove(slot, None);
-        }
-        self.disband(of);
-        self.forget_ids(of);
-        self.reset_labels_of(Who::Mod(of));
-    }
-
-    /// A mod's entities, oldest first.
-    pub(crate) fn spawned_by(&self, owner: ModId) -> Vec<Slot> {
-        let owned = self.entities.iter().filter(|(_, entity)| entity.owner == Some(owner));
-        let mut slots: Vec<Slot> = owned.map(|(slot, _)| slot).collect();
-        slots.sort_unstable_by_key(|&slot| self.entities[slot].serial);
-        slots
     }
 
     /// The whole ticks that cover a span of time.

@@ -158,7 +158,7 @@ impl World {
         self.unbind(slot);
         self.forget_name(slot);
         let entity = self.entities.remove(slot).expect("callers pass a live entity");
-        self.by_key.remove(&entity.key);
+        self.by_key.swap_remove(&entity.key);
         for ((namer, _), id) in &entity.ids {
             self.mods[*namer].ids.remove(id);
         }

@@ -64,7 +64,7 @@ pub(crate) struct Motion {
     awake: bool,
     disturbed: bool,
     /// How many contacts it takes part in.
-    touches: u32,
+    pub touches: u32,
 }
 
 impl Motion {

@@ -137,6 +137,7 @@ fn quotas_bind_the_spawner_and_clearing_a_mod_frees_them() {
     let fired =
         |events: Vec<Event>| events.iter().filter(|it| matches!(it, Event::Timer { .. })).count();
     assert_eq!(fired(world.run(10)), 3);
-    world.clear_mod(OTHER);
+    let mut clearing = world.begin_clearing(OTHER);
+    assert!(world.clear_some(&mut clearing, None));
     assert_eq!((fired(world.run(10)), world.usage(OTHER)), (0, Usage::default()));
 }
