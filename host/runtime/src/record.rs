@@ -33,6 +33,10 @@ pub enum Report {
     Failed { module: Arc<str>, player: Option<Arc<str>>, handler: String, cause: String },
     /// The answer to an operator's input.
     Answer { text: String },
+    /// The enabled mods as `id@version`, in load order.
+    Loaded { order: String },
+    /// One mod's state and cost, in answer to [`Input::Mods`](crate::Input::Mods).
+    Status { text: String },
     /// An input that the game refused.
     Rejected { text: String },
     /// A participant arrived and got this session number.
@@ -64,6 +68,13 @@ pub enum Level {
     Error,
 }
 
+impl Record {
+    /// A record of the embedder's own, to show among the session's.
+    pub fn new(tick: u64, report: Report) -> Self {
+        Self { tick, report }
+    }
+}
+
 impl Display for Record {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(OneLine(f), "{} {}", self.tick, self.report)
@@ -87,7 +98,9 @@ impl Display for Report {
                 let half = HalfName(module, player.as_deref());
                 write!(f, "host error: {half} failed in {handler}: {cause}")
             }
-            Self::Answer { text } => write!(f, "host {text}"),
+            Self::Answer { text } | Self::Status { text } => write!(f, "host {text}"),
+            Self::Loaded { order } if order.is_empty() => f.write_str("host no mods are enabled"),
+            Self::Loaded { order } => write!(f, "host load order: {order}"),
             Self::Rejected { text } => write!(f, "host refused: {text}"),
             Self::Joined { player, session } => {
                 write!(f, "host {player} joined (session {session})")

@@ -57,7 +57,7 @@ impl Replay {
         let content = content
             .map_err(|error| reader.problem(format!("its content does not load: {error}")))?;
         Ok(Self {
-            session: Session::from_origin(host.clone(), content, start.origin),
+            session: Session::from_origin(host.clone(), content, start.origin, false),
             reader,
             made_by: (start.roost, start.architecture),
             startup_hash: Some(start.hash),

@@ -80,7 +80,7 @@ fn backtrace(frames: &[FrameInfo]) -> Vec<String> {
     names
 }
 
-fn function_name(frame: &FrameInfo) -> String {
+pub(super) fn function_name(frame: &FrameInfo) -> String {
     match frame.func_name() {
         Some(name) => shorten(&format!("{:#}", rustc_demangle::demangle(&shorten(name)))),
         None => format!("function {}", frame.func_index()),

@@ -30,6 +30,8 @@ pub struct Guest {
     pub(crate) handles: Handles,
     name: Arc<str>,
     pub(super) fuel_level: u64,
+    /// The fuel spent at the last sample, in a session that is being profiled.
+    pub(super) sampled_at: Option<u64>,
     pub(super) wasi: WasiCtx,
     pub(super) wasi_table: ResourceTable,
     memory: MemoryLimit,
@@ -70,6 +72,7 @@ impl Guest {
             handles: Handles { limit: game.limits.handles, ..Handles::default() },
             name: game.mod_name(module).clone(),
             fuel_level: TANK,
+            sampled_at: game.profile.as_ref().map(|_| 0),
             wasi: wasi::context(shared, half, meter, seed),
             wasi_table,
             memory: MemoryLimit { megabytes: game.limits.memory_mb, meter: meter.clone() },

@@ -11,7 +11,7 @@ use std::task::Wake;
 
 use wasmtime::{CallHook, StoreContextMut};
 
-use super::{Guest, price};
+use super::{Guest, price, profile};
 
 /// The most fuel between two looks at a half. It is small so that live play can read the clock
 /// often, and large enough that resuming costs about one part in a hundred.
@@ -116,6 +116,10 @@ pub(super) fn on_crossing(
     mut store: StoreContextMut<'_, Guest>,
     crossing: CallHook,
 ) -> wasmtime::Result<()> {
+    // After a host call, so that its work goes to the function that made it.
+    if store.data().sampled_at.is_some() && matches!(crossing, CallHook::ReturningFromHost) {
+        profile::sample(&mut store);
+    }
     if crossing.entering_host() {
         let level = store.get_fuel()?;
         let guest = store.data_mut();
@@ -125,6 +129,9 @@ pub(super) fn on_crossing(
         add(&meter.crossings_this_slice, 1);
         let so_far = meter.import_fuel_this_slice.load(Relaxed);
         meter.import_fuel_before_crossing.store(so_far, Relaxed);
+        if guest.sampled_at.is_some() && matches!(crossing, CallHook::ReturningFromWasm) {
+            profile::sample(&mut store);
+        }
         return Ok(());
     }
     let meter = &store.data().meter;

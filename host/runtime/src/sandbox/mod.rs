@@ -14,6 +14,7 @@ mod instance;
 mod memory;
 mod meter;
 pub(crate) mod price;
+pub(crate) mod profile;
 mod wasi;
 
 pub(crate) use build::{Build, Side};

@@ -4,6 +4,7 @@
 
 use std::fmt::Write;
 
+use roost_world::World;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -33,8 +34,12 @@ pub(super) struct Keeping {
 impl Session {
     /// A hash of the world and of every mod's storage. It costs a walk over all entities.
     pub fn state_hash(&self) -> u64 {
+        self.hash_with_storage(World::state_hash)
+    }
+
+    fn hash_with_storage(&self, hash_world: fn(&World) -> u64) -> u64 {
         let game = self.game.lock();
-        let mut hasher = Xxh3::with_seed(game.world.state_hash());
+        let mut hasher = Xxh3::with_seed(hash_world(&game.world));
         for state in &game.mods {
             hasher.update(&state.storage.committed().digest().to_le_bytes());
         }
@@ -47,7 +52,8 @@ impl Session {
         for record in records {
             writeln!(transcript, "{record}").expect("a string takes any text");
         }
-        xxhash_rust::xxh3::xxh3_64_with_seed(transcript.as_bytes(), self.state_hash())
+        let state = self.hash_with_storage(World::rolling_hash);
+        xxhash_rust::xxh3::xxh3_64_with_seed(transcript.as_bytes(), state)
     }
 
     pub(super) fn ask_to_save(&mut self) -> Result<(), String> {

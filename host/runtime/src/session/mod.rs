@@ -110,6 +110,7 @@ impl Session {
         game.time_out_requests();
         drop(game);
 
+        self.advance_restarts();
         self.retry_quarantined();
         for step in steps {
             let outcome = match step {

@@ -14,7 +14,7 @@ use crate::content::{Content, Severity};
 use crate::recording::{Entry, Recorder, Start};
 use crate::save::{Database, Writer};
 use crate::state::Game;
-use crate::{Error, Host, Level};
+use crate::{Error, Host, Level, Report};
 
 /// How to start a [`Session`].
 #[derive(Clone, Debug, Default)]
@@ -22,6 +22,7 @@ pub struct SessionOptions {
     seed: u64,
     data: Option<PathBuf>,
     record: Option<PathBuf>,
+    profile: bool,
 }
 
 impl SessionOptions {
@@ -36,6 +37,14 @@ impl SessionOptions {
     #[must_use]
     pub fn data(mut self, folder: impl Into<PathBuf>) -> Self {
         self.data = Some(folder.into());
+        self
+    }
+
+    /// Notes where each mod's fuel goes, for [`Session::profile`]. Imports become many times slower,
+    /// though no dearer in fuel.
+    #[must_use]
+    pub fn profile(mut self, on: bool) -> Self {
+        self.profile = on;
         self
     }
 
@@ -60,7 +69,7 @@ impl Session {
         let origin = Origin { seed: options.seed, session_number, saved };
         let mut recorder = options.record.as_deref().map(Recorder::create).transpose()?;
 
-        let mut session = Self::from_origin(host, content, origin.clone());
+        let mut session = Self::from_origin(host, content, origin.clone(), options.profile);
         if let Some(recorder) = &mut recorder {
             let records = session.take_records();
             let start =
@@ -73,7 +82,7 @@ impl Session {
         Ok(session)
     }
 
-    pub(crate) fn from_origin(host: Host, content: Content, origin: Origin) -> Self {
+    pub(crate) fn from_origin(host: Host, content: Content, origin: Origin, profile: bool) -> Self {
         let Origin { seed, session_number, saved } = origin;
         let config = &content.config;
         let settings = roost_world::Settings {
@@ -83,7 +92,8 @@ impl Session {
             personas: config.personas,
         };
         let world = World::new(content.catalog(), config.world_limits.clone(), settings);
-        let game = Game::new(world, config.clone(), &content.mods);
+        let mut game = Game::new(world, config.clone(), &content.mods);
+        game.profile = profile.then(BTreeMap::new);
         let mut session = Self {
             host,
             content,
@@ -119,11 +129,7 @@ impl Session {
                 "compiled mods are not kept ({problem}); set ROOST_CACHE_DIR to a folder that can be written"
             );
         }
-        let order = match self.content.mods.is_empty() {
-            true => "no mods are enabled".to_owned(),
-            false => format!("load order: {}", self.content.load_order()),
-        };
-        game.note(Level::Info, None, order);
+        game.report(Report::Loaded { order: self.content.load_order() });
         for (index, module) in (0..).zip(self.content.mods.iter()) {
             let (builds, problems) = self.host.compile(module);
             self.left_out += problems.len();

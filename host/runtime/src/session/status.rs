@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::Session;
 use super::supervisor::Role;
+use crate::Report;
 
 /// Whether a mod's server half is running, or why not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -19,6 +20,8 @@ pub enum ModState {
     Running,
     /// A new build is being swapped in.
     Reloading,
+    /// It waits for its many entities to be cleared or put back.
+    Restarting,
     /// It failed, and waits to be tried again.
     Quarantined,
     /// The operator stopped it.
@@ -32,6 +35,7 @@ impl fmt::Display for ModState {
         f.write_str(match self {
             Self::Running => "running",
             Self::Reloading => "reloading",
+            Self::Restarting => "restarting",
             Self::Quarantined => "quarantined",
             Self::Disabled => "disabled",
             Self::LeftOut => "left out",
@@ -57,6 +61,8 @@ pub struct ModStatus {
     pub fuel_total: u64,
     /// Time spent on its turns in the last tick. Only [`Session::tick_within`] measures it.
     pub time_last_tick: Duration,
+    /// Time spent on its turns in all ticks, likewise.
+    pub time_total: Duration,
     /// Linear memory and tables.
     pub memory_bytes: u64,
     /// Handles held when its last call ended.
@@ -78,6 +84,7 @@ pub(super) struct Costs {
     time: Duration,
     peak: u64,
     total: u64,
+    time_total: Duration,
     pub(super) restarts: u64,
 }
 
@@ -89,6 +96,7 @@ impl Costs {
         self.fuel += fuel;
         self.time += time;
         self.total += fuel;
+        self.time_total += time;
         self.peak = self.peak.max(self.fuel);
     }
 }
@@ -106,6 +114,7 @@ impl Session {
                 state: match () {
                     () if slot.disabled => ModState::Disabled,
                     () if self.reloads.contains_key(&module) => ModState::Reloading,
+                    () if self.supervisor.is_waiting(module) => ModState::Restarting,
                     () if self.supervisor.is_quarantined(Role::server(module)) => {
                         ModState::Quarantined
                     }
@@ -118,6 +127,7 @@ impl Session {
                 fuel_peak: slot.costs.peak,
                 fuel_total: slot.costs.total,
                 time_last_tick: if ran { slot.costs.time } else { Duration::ZERO },
+                time_total: slot.costs.time_total,
                 memory_bytes: 0,
                 handles: 0,
                 refusals: state.refusals,
@@ -136,6 +146,13 @@ impl Session {
         mods
     }
 
+    /// The fuel spent so far under each call stack, if the session was started with
+    /// [`profile`](crate::SessionOptions::profile). A stack is the mod, its handler and then its
+    /// functions, joined by `;`, as flame graph tools take them.
+    pub fn profile(&self) -> Vec<(String, u64)> {
+        self.game.lock().profile.clone().into_iter().flatten().collect()
+    }
+
     pub(super) fn report_mods(&self) {
         if self.slots.is_empty() {
             self.answer("no mods are enabled".to_owned());
@@ -143,12 +160,13 @@ impl Session {
         for status in self.mods() {
             let ModStatus { id, version, state, fuel_peak, handles, refusals, restarts, .. } =
                 status;
-            self.answer(format!(
+            let text = format!(
                 "{id}@{version} {state}: fuel {} a tick (peak {fuel_peak}), memory {} KiB, {handles} \
                  handles, {refusals} refusals, {restarts} restarts",
                 status.fuel_total / self.now.max(1),
                 status.memory_bytes / 1024,
-            ));
+            );
+            self.game.lock().report(Report::Status { text });
         }
     }
 }

@@ -33,6 +33,8 @@ pub(super) struct Supervisor {
     health: BTreeMap<Role, Health>,
     /// When each quarantine ends.
     retries: BTreeSet<(u64, Role)>,
+    /// Server halves whose `init` waits for their mod's many entities to be cleared or put back.
+    waiting: BTreeMap<ModId, HalfId>,
 }
 
 #[derive(Default)]
@@ -47,6 +49,10 @@ struct Health {
 impl Supervisor {
     pub(super) fn is_quarantined(&self, role: Role) -> bool {
         self.health.get(&role).is_some_and(|health| health.quarantined_until.is_some())
+    }
+
+    pub(super) fn is_waiting(&self, module: ModId) -> bool {
+        self.waiting.contains_key(&module)
     }
 
     /// Wipes the record of each role that `matches`.
@@ -82,17 +88,37 @@ impl Session {
 
     pub(super) fn run_from_init(&mut self, half: HalfId, role: Role) {
         let mut game = self.game.lock();
+        if role.player.is_none() && !game.set_up(role.module) {
+            self.supervisor.waiting.insert(role.module, half);
+            return;
+        }
         game.install(half, Call::Init);
         if role.player.is_some() {
             game.hold_signals(role.player);
             return;
         }
-        game.set_up(role.module);
         if game.hears_arrivals(role.module) {
             for who in game.players.values().map(|player| player.who.clone()).collect::<Vec<_>>() {
                 let stamp = game.stamp(Some(Cause::Player(who.session.0)));
                 game.post(half, Event { stamp, player: Some(who), call: Call::Join });
             }
+        }
+    }
+
+    /// Goes on with what was too much for one tick: one mod's teardown, and the starts that wait.
+    pub(super) fn advance_restarts(&mut self) {
+        let clearing = self.game.lock().clearings.keys().next().copied();
+        for (module, half) in std::mem::take(&mut self.supervisor.waiting) {
+            self.run_from_init(half, Role::server(module));
+        }
+        if let Some(module) = clearing.filter(|&module| self.game.lock().clear_some(module)) {
+            self.note_absence(module);
+        }
+    }
+
+    fn note_absence(&self, module: ModId) {
+        if !self.supervisor.is_waiting(module) {
+            self.game.lock().note_absence(module);
         }
     }
 
@@ -105,7 +131,7 @@ impl Session {
     /// Stops a mod's server half and takes what it made out of the world.
     pub(super) fn stop_server_half(&mut self, module: ModId) {
         let half = self.game.lock().module(module).server;
-        if let Some(half) = half {
+        if let Some(half) = half.or(self.supervisor.waiting.remove(&module)) {
             self.remove_half(half);
         }
         self.game.lock().tear_down(module);
@@ -161,7 +187,7 @@ impl Session {
         } else {
             self.restart_or_quarantine(role, fault.out_of_memory)
         };
-        self.game.lock().note_absence(role.module);
+        self.note_absence(role.module);
         let whose = self.game.lock().participant_name(role.player);
         let text =
             whose.map_or(outcome.clone(), |name| format!("{name}'s client half is {outcome}"));
@@ -229,7 +255,7 @@ impl Session {
         self.supervisor.pardon(|role| role.module == module);
         self.stop_server_half(module);
         self.start_half(Role::server(module));
-        self.game.lock().note_absence(module);
+        self.note_absence(module);
         self.restart_client_halves(module);
     }
 }

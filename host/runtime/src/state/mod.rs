@@ -23,7 +23,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use roost_world::{ModId, ModSnapshot, Random, SessionId, World};
+use roost_world::{Clearing, ModId, ModSnapshot, Random, SessionId, World};
 use slab::Slab;
 
 pub(crate) use self::event::{
@@ -36,6 +36,7 @@ use self::storage::Storage;
 use crate::content::{Config, Control, Mod};
 use crate::sandbox::bindings::wit;
 use crate::sandbox::price;
+use crate::sandbox::profile::Stacks;
 use crate::{Limits, Record};
 
 pub(crate) type SharedGame = Arc<Mutex<Game>>;
@@ -63,6 +64,9 @@ pub(crate) struct Game {
     pub(crate) storage_changed: bool,
     /// Accounts whose personas have changed since this was last emptied.
     pub(crate) accounts_changed: Vec<uuid::Uuid>,
+    /// Stopped mods whose things are still on their way out of the world.
+    pub(crate) clearings: BTreeMap<ModId, Clearing>,
+    pub(crate) profile: Option<Stacks>,
     pub(crate) console: routing::Console,
     bus: bus::Bus,
     audio: audio::Audio,
@@ -80,6 +84,8 @@ pub(crate) struct ModState {
     /// Saved entities that are not in the world: all of them while it is stopped, and those whose
     /// archetype is missing.
     pub(crate) kept_aside: ModSnapshot,
+    /// How many of those are still to be put back, while that is going on.
+    left_to_restore: Option<usize>,
     pub(crate) refusals: u64,
     pub(crate) dropped: u64,
 }
@@ -109,6 +115,7 @@ impl Game {
             storage: Storage::default(),
             bindings: BTreeMap::new(),
             kept_aside: ModSnapshot::default(),
+            left_to_restore: None,
             refusals: 0,
             dropped: 0,
         };
@@ -128,6 +135,8 @@ impl Game {
             records: Vec::new(),
             storage_changed: false,
             accounts_changed: Vec::new(),
+            clearings: BTreeMap::new(),
+            profile: None,
             console: routing::Console::default(),
             bus: bus::Bus::default(),
             audio: audio::Audio::default(),

@@ -32,28 +32,50 @@ impl Game {
         saving.map(snapshot).collect()
     }
 
-    /// Readies the world for a server half that is about to run `init`.
-    pub(crate) fn set_up(&mut self, module: ModId) {
-        let state = &mut self.mods[module.0 as usize];
-        if state.content.saves_entities && !state.kept_aside.is_empty() {
-            state.kept_aside =
-                self.world.restore_mod(module, std::mem::take(&mut state.kept_aside));
+    /// Readies the world for a server half's `init`. False if that needs more ticks.
+    pub(crate) fn set_up(&mut self, module: ModId) -> bool {
+        if self.clearings.contains_key(&module) {
+            return false;
         }
+        let state = &mut self.mods[module.0 as usize];
+        let saved = if state.content.saves_entities { state.kept_aside.len() } else { 0 };
+        let left = state.left_to_restore.get_or_insert(saved);
+        while *left > 0 {
+            *left -= self.world.restore_some(module, &mut state.kept_aside, *left);
+            // At startup there is no tick to protect.
+            if *left > 0 && self.now > 0 {
+                return false;
+            }
+        }
+        state.left_to_restore = None;
         if state.content.is_gamemode {
             self.world.set_gamemode_down(false);
         }
+        true
     }
 
-    /// Takes a stopped mod's things out of the world.
+    /// Starts to take a stopped mod's things out of the world. Unless they are very many, they are
+    /// gone when this returns.
     pub(crate) fn tear_down(&mut self, module: ModId) {
         let state = &mut self.mods[module.0 as usize];
         state.bindings.clear();
-        if state.content.saves_entities {
-            state.kept_aside.extend(&self.world.snapshot_mod(module));
+        state.left_to_restore = None;
+        self.clearings.insert(module, self.world.begin_clearing(module));
+        while !self.clear_some(module) && self.now == 0 {}
+    }
+
+    /// Does one tick's part of a teardown. True if that ends it.
+    pub(crate) fn clear_some(&mut self, module: ModId) -> bool {
+        let Some(clearing) = self.clearings.get_mut(&module) else { return true };
+        let state = &mut self.mods[module.0 as usize];
+        let kept = state.content.saves_entities.then_some(&mut state.kept_aside);
+        let done = self.world.clear_some(clearing, kept);
+        if done {
+            self.clearings.remove(&module);
         }
-        self.world.clear_mod(module);
         // Routed while the mod has no half, so that its next one hears nothing of this.
         self.route_world_events();
+        done
     }
 
     /// Lets auto spawn stand in for a gamemode that will not be back at once.
