@@ -1,0 +1,129 @@
+//! The messages on the socket at `/ws`: one JSON object to a text frame, told apart by `type`.
+//!
+//! Within a [`VERSION`], messages and fields are only ever added, and a client ignores those that it
+//! does not know. `docs/protocol.md` is the full description.
+
+#![allow(missing_docs, reason = "fields are explained with their message")]
+
+use std::sync::Arc;
+
+use roost_host::Level;
+use serde::{Deserialize, Serialize};
+
+/// The version that this server speaks.
+pub const VERSION: u32 = 1;
+
+/// The longest message that a client may send.
+pub const MAX_MESSAGE_BYTES: usize = 8 * 1024;
+
+/// The rate at which a client may go on sending.
+pub const MESSAGES_PER_SECOND: u32 = 50;
+
+/// How many messages a client that has been quiet may send at once.
+pub const MESSAGE_BURST: u32 = 200;
+
+/// What a client sends. All are intents: the server decides what comes of them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ClientMessage {
+    /// The first message: a `token`, or a guest's `name`. With `text_only`, no state is sent.
+    Hello {
+        version: u32,
+        token: Option<String>,
+        name: Option<String>,
+        #[serde(default)]
+        text_only: bool,
+    },
+    /// A line as a player types it.
+    Line { text: String },
+    /// Walk in this direction until told another.
+    Steer { x: f32, z: f32 },
+    /// A line for the operator's console.
+    Console { text: String },
+}
+
+/// What the server sends.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ServerMessage {
+    /// The player is in the game.
+    Welcome { version: u32, name: Arc<str>, session: u64, tick_rate: u32, operator: bool },
+    /// A line of text for this player.
+    Told { text: String },
+    /// An action that this player asked for has been done.
+    Done { verb: String },
+    /// Speech that this player heard.
+    Said { speaker: String, text: String, emote: bool },
+    /// A mod's line on this player's screen. Empty text removes it.
+    Overlay {
+        #[serde(rename = "mod")]
+        module: Arc<str>,
+        text: String,
+    },
+    /// Play the file at `/sound?name=NAME`.
+    Sound { name: Arc<str>, bus: String, volume: f32 },
+    /// How many participants there now are.
+    Players { count: usize },
+    /// `/content` has changed.
+    Content,
+    /// For operators: a line of the server's log, and the mod that it is about.
+    Log {
+        level: Level,
+        #[serde(rename = "mod")]
+        module: Option<Arc<str>>,
+        text: String,
+    },
+    /// The last message.
+    Bye(Bye),
+    /// Any other message, such as the `state` and `stats` that only a graphical client needs.
+    #[serde(other)]
+    Other,
+}
+
+/// Why a connection is ending: a `code` for programs and a `reason` for people.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Bye {
+    pub code: ByeCode,
+    pub reason: String,
+}
+
+/// The kinds of [`Bye`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ByeCode {
+    Quit,
+    Shutdown,
+    Kicked,
+    Banned,
+    Replaced,
+    Timeout,
+    BadMessage,
+    TooBig,
+    TooFast,
+    Version,
+    BadToken,
+    ExpiredToken,
+    TokenNeeded,
+    BadName,
+    NameTaken,
+    Full,
+    /// A code from a newer server.
+    #[serde(other)]
+    Other,
+}
+
+impl ByeCode {
+    pub(crate) fn because(self, reason: impl Into<String>) -> Bye {
+        Bye { code: self, reason: reason.into() }
+    }
+}
+
+impl Bye {
+    pub(crate) fn shutdown() -> Self {
+        ByeCode::Shutdown.because("the server is shutting down")
+    }
+}

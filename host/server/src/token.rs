@@ -1,0 +1,144 @@
+//! Join tokens: `roost1.CLAIMS.SIGNATURE`, signed with HMAC-SHA-256 under a key in the data folder.
+
+use std::io;
+use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
+use hmac::{Hmac, KeyInit, Mac};
+use roost_host::{Identity, check_player_name};
+use serde::{Deserialize, Serialize};
+use sha2::Sha256;
+use uuid::Uuid;
+
+use crate::protocol::{Bye, ByeCode};
+use crate::{Error, files};
+
+const FILE: &str = "token-key.json";
+const PREFIX: &str = "roost1.";
+
+/// The secret that signs a server's join tokens.
+#[derive(Clone)]
+pub struct TokenKey([u8; 32]);
+
+#[derive(Serialize, Deserialize)]
+struct KeyFile {
+    key: String,
+}
+
+/// What a token says of its bearer.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Claims {
+    pub name: String,
+    pub account: Uuid,
+    pub operator: bool,
+    /// Seconds since 1970.
+    expires: u64,
+}
+
+impl TokenKey {
+    /// Reads the key in a data folder, making both if need be.
+    pub fn open(data: &Path) -> Result<Self, Error> {
+        let path = data.join(FILE);
+        if !path.exists() {
+            let mut key = [0; 32];
+            getrandom::fill(&mut key).map_err(|error| io::Error::other(error.to_string()))?;
+            files::create(&path, &KeyFile { key: BASE64.encode(key) })?;
+        }
+        let key = files::read(&path)?
+            .and_then(|KeyFile { key }| BASE64.decode(key).ok()?.try_into().ok());
+        key.map(Self).ok_or_else(|| Error::Damaged {
+            path,
+            cause: "`key` is not 32 bytes of base64url".into(),
+        })
+    }
+
+    /// A token that lets its bearer join as `name`, with that name's account.
+    pub fn player_token(&self, name: &str, lifetime: Duration) -> Result<String, Error> {
+        self.issue(name, false, lifetime)
+    }
+
+    /// As [`player_token`](Self::player_token), and its bearer may also use the console.
+    pub fn operator_token(&self, name: &str, lifetime: Duration) -> Result<String, Error> {
+        self.issue(name, true, lifetime)
+    }
+
+    fn issue(&self, name: &str, operator: bool, lifetime: Duration) -> Result<String, Error> {
+        check_player_name(name).map_err(|why| Error::Name(why.to_string()))?;
+        let expires = unix_seconds().saturating_add(lifetime.as_secs());
+        let claims =
+            Claims { name: name.into(), account: Identity::account_for(name), operator, expires };
+        let signed =
+            format!("{PREFIX}{}", BASE64.encode(serde_json::to_vec(&claims).expect("plain data")));
+        Ok(format!("{signed}.{}", BASE64.encode(self.mac(&signed).finalize().into_bytes())))
+    }
+
+    pub(crate) fn verify(&self, token: &str) -> Result<Claims, Bye> {
+        let authentic = || -> Option<Claims> {
+            let (signed, signature) = token.trim().rsplit_once('.')?;
+            self.mac(signed).verify_slice(&BASE64.decode(signature).ok()?).ok()?;
+            serde_json::from_slice(&BASE64.decode(signed.strip_prefix(PREFIX)?).ok()?).ok()
+        };
+        match authentic() {
+            None => Err(ByeCode::BadToken
+                .because("this server did not issue that token; ask its operator for one")),
+            Some(claims) if claims.expires <= unix_seconds() => Err(ByeCode::ExpiredToken
+                .because("that token has expired; ask the operator for a new one")),
+            Some(claims) => Ok(claims),
+        }
+    }
+
+    fn mac(&self, text: &str) -> Hmac<Sha256> {
+        Hmac::new_from_slice(&self.0).expect("HMAC takes a key of any length").chain_update(text)
+    }
+}
+
+fn unix_seconds() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_character_of_a_token_can_be_changed() {
+        let key = TokenKey([7; 32]);
+        let token = key.player_token("ada", Duration::from_secs(600)).unwrap();
+        let claims = key.verify(&token).unwrap();
+        assert_eq!((claims.account, claims.operator), (Identity::account_for("ada"), false));
+        for index in 0..token.len() {
+            let mut forged = token.clone();
+            forged
+                .replace_range(index..=index, if &token[index..=index] == "A" { "B" } else { "A" });
+            assert_eq!(key.verify(&forged).unwrap_err().code, ByeCode::BadToken, "{forged}");
+        }
+    }
+
+    #[test]
+    fn a_key_file_and_a_token_of_version_1_still_work() {
+        let data = tempfile::tempdir().unwrap();
+        let file = format!(r#"{{"version":1,"key":"{}"}}"#, "A".repeat(43));
+        std::fs::write(data.path().join(FILE), file).unwrap();
+        let token = "roost1.eyJuYW1lIjoiYWRhIiwiYWNjb3VudCI6IjAwMDAwMDAwLTAwMDAtMDAwMC0wMDAwLTAw\
+            MDAwMDAwMDAwMCIsIm9wZXJhdG9yIjp0cnVlLCJleHBpcmVzIjo5OTk5OTk5OTk5OX0.jYursQk\
+            MnLA_BifDMxKFEe2VI0ApmDbBYZYBUBvspxA";
+        let claims = TokenKey::open(data.path()).unwrap().verify(token).unwrap();
+        assert_eq!((&*claims.name, claims.account, claims.operator), ("ada", Uuid::nil(), true));
+    }
+
+    #[test]
+    fn a_key_file_that_cannot_be_read_is_refused_and_left_as_it_is() {
+        let data = tempfile::tempdir().unwrap();
+        for (text, cause) in [
+            (r#"{"version":2}"#, "newer Roost"),
+            (r#"{"version":1,"key":"AA"}"#, "32 bytes"),
+            ("{", "damaged"),
+        ] {
+            std::fs::write(data.path().join(FILE), text).unwrap();
+            assert!(TokenKey::open(data.path()).err().unwrap().to_string().contains(cause));
+            assert_eq!(std::fs::read_to_string(data.path().join(FILE)).unwrap(), text);
+        }
+    }
+}

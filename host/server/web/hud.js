@@ -1,0 +1,68 @@
+// The player's text: chat, commands, and the lines that mods put on the screen.
+
+/** @import { Content, Intent, Said } from "./protocol.js" */
+import { appendLine, byId, element, onLine } from "./dom.js";
+
+export class Hud {
+  #lines = byId("lines", HTMLElement);
+  /** @type {Map<string, string>} By mod. */
+  #overlays = new Map();
+
+  /** @param {(intent: Intent) => void} send */
+  constructor(send) {
+    const input = byId("chat-input", HTMLInputElement);
+    onLine(input, (line) => send({ type: "line", text: line.startsWith("/") ? line.slice(1) : `say ${line}` }));
+    input.form?.addEventListener("submit", () => input.blur());
+    addEventListener("keydown", (event) => {
+      if (event.target !== document.body || (event.key !== "Enter" && event.key !== "/")) return;
+      // The slash goes on to be typed into the field.
+      if (event.key === "Enter") event.preventDefault();
+      input.focus();
+    });
+  }
+
+  /** @param {string} name */
+  begin(name) {
+    byId("me", HTMLElement).textContent = name;
+    this.#overlays.clear();
+    this.overlay("", "");
+  }
+
+  /** @param {number} count */
+  players(count) {
+    byId("players", HTMLElement).textContent = `${Math.max(count, 1)} here`;
+  }
+
+  /** @param {string} text */
+  told(text) {
+    appendLine(this.#lines, element("p", "told", text));
+  }
+
+  /** @param {Said} said */
+  said({ speaker, text, emote }) {
+    appendLine(this.#lines, element("p", emote ? "emote" : "", element("b", "", speaker), emote ? " " : ": ", text));
+  }
+
+  /**
+   * @param {string} mod
+   * @param {string} text
+   */
+  overlay(mod, text) {
+    this.#overlays.set(mod, text);
+    const shown = [...this.#overlays].filter(([, line]) => line !== "").sort(([a], [b]) => (a < b ? -1 : 1));
+    byId("overlays", HTMLElement).replaceChildren(...shown.map(([, line]) => element("p", "", line)));
+  }
+
+  /**
+   * Lists the keys that mods have bound, after the page's own.
+   * @param {Content["controls"]} controls
+   */
+  hints(controls) {
+    const list = byId("hints", HTMLElement);
+    for (const hint of list.querySelectorAll(".bound")) hint.remove();
+    for (const { name, bindings } of controls) {
+      const key = bindings.find((binding) => binding.startsWith("key:"))?.slice("key:".length);
+      if (key) list.append(element("li", "bound", element("kbd", "", key), ` ${name}`));
+    }
+  }
+}

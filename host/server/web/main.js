@@ -1,0 +1,161 @@
+// Joins the game, routes its messages, and draws each frame.
+
+/** @import { Bye, Intent, ServerMessage } from "./protocol.js" */
+/** @import { Entity } from "./world.js" */
+import { Speakers } from "./audio.js";
+import { Camera } from "./camera.js";
+import { byId, onToggle } from "./dom.js";
+import { Hud } from "./hud.js";
+import { Keyboard } from "./keyboard.js";
+import { Labels } from "./labels.js";
+import { distance } from "./math.js";
+import { Panel } from "./panel.js";
+import { Pointer } from "./pointer.js";
+import { connect, fetchContent } from "./protocol.js";
+import { Renderer } from "./renderer.js";
+import { Stage } from "./stage.js";
+import { World } from "./world.js";
+
+const RETRY_MILLISECONDS = 2000;
+
+const canvas = byId("scene", HTMLCanvasElement);
+const nameField = byId("name", HTMLInputElement);
+const notice = byId("notice", HTMLElement);
+
+/** @type {((intent: Intent) => void) | undefined} Set from the moment of connecting. */
+let connection;
+let playing = false;
+/** Whether to keep trying: the player was in the game, and the server went away. */
+let returning = false;
+let retry = 0;
+
+/** @type {(intent: Intent) => void} */
+const send = (intent) => (playing ? connection?.(intent) : undefined);
+const now = () => performance.now() / 1000;
+
+export const world = new World();
+export const camera = new Camera();
+const stage = new Stage();
+const labels = new Labels(byId("labels", HTMLCanvasElement));
+const pointer = new Pointer(canvas, camera, stage, world, send);
+const keyboard = new Keyboard(camera, send, () => pointer.cursor());
+const hud = new Hud(send);
+const panel = new Panel(send);
+const speakers = new Speakers();
+
+/** @type {(entity: Entity) => number} */
+const metresTo = (entity) => distance(entity.position, world.me?.position ?? camera.focus);
+
+/** @param {string} nameOrToken */
+function join(nameOrToken) {
+  if (connection) return;
+  clearTimeout(retry);
+  sessionStorage.setItem("roost", nameOrToken);
+  const isToken = /^roost\d+\.[\w-]+\.[\w-]{40,}$/.test(nameOrToken);
+  connection = connect(isToken ? { token: nameOrToken } : { name: nameOrToken }, receive, (bye) => leave(bye, nameOrToken));
+}
+
+/**
+ * @param {Bye} bye
+ * @param {string} nameOrToken
+ */
+function leave({ code, reason }, nameOrToken) {
+  connection = undefined;
+  setPlaying(false);
+  returning &&= code === "lost" || code === "shutdown";
+  notice.textContent = returning ? "The server has gone away. Waiting for it to return…" : `${reason}.`;
+  if (returning) retry = window.setTimeout(() => join(nameOrToken), RETRY_MILLISECONDS);
+  else sessionStorage.removeItem("roost");
+}
+
+/** @param {boolean} on */
+function setPlaying(on) {
+  playing = on;
+  byId("gate", HTMLElement).hidden = on;
+  byId("hud", HTMLElement).hidden = !on;
+  if (on && document.activeElement instanceof HTMLElement) document.activeElement.blur();
+  speakers.hold(Infinity);
+}
+
+async function loadContent() {
+  const content = await fetchContent();
+  stage.load(content);
+  hud.hints(content.controls);
+  keyboard.bound = new Set(content.controls.flatMap(({ bindings }) => bindings));
+  speakers.forgetSounds();
+}
+
+/** @param {ServerMessage} message */
+function receive(message) {
+  switch (message.type) {
+    case "welcome":
+      returning = true;
+      setPlaying(true);
+      world.begin(message.name, message.tick_rate);
+      hud.begin(message.name);
+      panel.begin(message.operator, message.tick_rate);
+      return void loadContent();
+    case "content":
+      return void loadContent();
+    case "state":
+      for (const entity of world.apply(message, now()).slice(0, 4)) speakers.sweep(entity.about.held === true, metresTo(entity));
+      return speakers.hold(Math.min(...[...world.entities.values()].filter(({ about }) => about.held).map(metresTo)));
+    case "said":
+      if (!message.emote) labels.speak(message.speaker, message.text, now());
+      return hud.said(message);
+    case "told":
+      return hud.told(message.text);
+    case "overlay":
+      return hud.overlay(message.mod, message.text);
+    case "players":
+      return hud.players(message.count);
+    case "sound":
+      return void speakers.play(message.name, message.volume);
+    case "log":
+      return panel.log(message);
+    case "stats":
+      return panel.stats(message);
+  }
+}
+
+/** @param {WebGL2RenderingContext} gl */
+function animate(gl) {
+  let [renderer, before] = [new Renderer(canvas, gl), now()];
+  canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
+  canvas.addEventListener("webglcontextrestored", () => (renderer = new Renderer(canvas, gl)));
+  requestAnimationFrame(function frame() {
+    requestAnimationFrame(frame);
+    const [time, seconds] = [now(), now() - before];
+    before = time;
+    if (!playing) return;
+    [camera.width, camera.height] = [canvas.clientWidth, canvas.clientHeight];
+    world.advance(time);
+    keyboard.pan(Math.min(seconds, 0.25));
+    camera.follow(world.me?.position, seconds);
+    stage.draw(renderer, world.entities.values(), camera.focus);
+    if (world.me && !world.me.about.held) stage.encircle(renderer, world.me, [1, 0.82, 0.45, 1]);
+    pointer.draw(renderer, seconds);
+    renderer.draw(camera, stage.sun, stage.shadows, time);
+    labels.draw(world, camera, pointer.selection, time);
+  });
+}
+
+/** A link's token is in its fragment, which browsers do not send, so it reaches no proxy's log. */
+function joinFromLink() {
+  const known = new URLSearchParams(location.hash.slice(1)).get("token") ?? sessionStorage.getItem("roost");
+  history.replaceState(null, "", location.pathname);
+  if (known) join(known);
+}
+
+onToggle(byId("sound", HTMLButtonElement), (on) => speakers.enable(on));
+nameField.form?.addEventListener("submit", (event) => {
+  event.preventDefault();
+  returning = false;
+  join(nameField.value.trim());
+});
+
+const gl = canvas.getContext("webgl2");
+if (gl) animate(gl);
+else hud.told("This browser has WebGL 2 turned off, so the world cannot be drawn. Chat and commands still work.");
+addEventListener("hashchange", joinFromLink);
+joinFromLink();

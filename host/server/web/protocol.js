@@ -1,0 +1,70 @@
+// The socket, and the types of what travels over it. docs/protocol.md describes them.
+
+/** @import { Quat, Vec3 } from "./math.js" */
+
+/**
+ * @typedef {[number, number, number, number]} Color sRGB and alpha, each from 0 to 1.
+ * @typedef {{ text: string, offset: Vec3, max_distance: number, fade: number }} Label
+ * @typedef {{ id: number, key: string, look: string, color?: Color, scale?: Vec3, rotation?: Quat,
+ *   label?: Label, player?: string, carried?: boolean, held?: boolean }} Description
+ * @typedef {{ type: "state", tick: number, reset: boolean, gone: number[], entities: Description[],
+ *   poses: [number, number, number, number, number][] }} State
+ * @typedef {{ id: string, version: string, state: string, fuel: number, micros: number, memory: number,
+ *   refusals: number, dropped: number, restarts: number }} ModStats
+ * @typedef {{ type: "stats", tick: number, tick_micros: number[], entities: number, mods: ModStats[] }} Stats
+ * @typedef {{ type: "log", level: string, mod: string | null, text: string }} Log
+ * @typedef {{ type: "said", speaker: string, text: string, emote: boolean }} Said
+ * @typedef {{ type: "bye", code: string, reason: string }} Bye
+ * @typedef {{ type: "welcome", name: string, tick_rate: number, operator: boolean }} Welcome
+ * @typedef {State | Stats | Log | Said | Welcome
+ *   | { type: "told", text: string }
+ *   | { type: "overlay", mod: string, text: string }
+ *   | { type: "sound", name: string, bus: string, volume: number }
+ *   | { type: "players", count: number }
+ *   | { type: "content" }} ServerMessage
+ * @typedef {{ type: "line" | "console", text: string } | { type: "steer", x: number, z: number }} Intent
+ */
+
+/**
+ * @typedef {{ form: string, size: Vec3 }} Shape
+ * @typedef {{ mesh: number, matrix: number[] }} Part
+ * @typedef {{ kind?: string | null, interact?: boolean, shape?: Shape, parts?: Part[] }} Look
+ * @typedef {{ vertices: Vec3[], triangles: Vec3[], color: Color }} Mesh
+ * @typedef {{ sun: Vec3, shadows: boolean, map: Part[] | null, looks: Record<string, Look>, meshes: Mesh[],
+ *   controls: { name: string, bindings: string[] }[] }} Content
+ */
+
+const VERSION = 1;
+
+/**
+ * @param {{ token: string } | { name: string }} credentials
+ * @param {(message: ServerMessage) => void} receive
+ * @param {(bye: Bye) => void} closed
+ * @returns {(intent: Intent) => void}
+ */
+export function connect(credentials, receive, closed) {
+  const url = new URL("ws", location.href);
+  url.protocol = url.protocol.replace("http", "ws");
+  const socket = new WebSocket(url);
+  /** @type {Bye} */
+  let bye = { type: "bye", code: "lost", reason: "the server cannot be reached, or does not allow this page's address" };
+  socket.addEventListener("open", () => {
+    bye.reason = "the connection was lost";
+    socket.send(JSON.stringify({ type: "hello", version: VERSION, ...credentials }));
+  });
+  socket.addEventListener("message", (event) => {
+    /** @type {ServerMessage | Bye} */
+    const message = JSON.parse(event.data);
+    if (message.type === "bye") bye = message;
+    else receive(message);
+  });
+  socket.addEventListener("close", () => closed(bye));
+  return (intent) => {
+    if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(intent));
+  };
+}
+
+/** @returns {Promise<Content>} */
+export async function fetchContent() {
+  return (await fetch("content")).json();
+}

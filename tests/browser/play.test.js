@@ -1,0 +1,256 @@
+// One visit to the example mods, by mouse and keyboard, in a real browser. `run` starts this.
+
+/** @import { JSHandle, Page } from "playwright-core" */
+/** @import { Vec3 } from "../../host/server/web/math.js" */
+/** @typedef {typeof import("../../host/server/web/main.js")} Game */
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+
+import { chromium } from "playwright-core";
+
+const ROOST = process.env.ROOST ?? "roost";
+const SCREENSHOTS = process.env.SCREENSHOTS ?? "target/screenshots";
+/** Drawing is done in software, so it can be slow. Only a failing test waits this long. */
+const PATIENCE = 60_000;
+
+/**
+ * @template T
+ * @param {string} what
+ * @param {() => Promise<T> | T} probe
+ * @returns {Promise<NonNullable<T>>}
+ */
+async function until(what, probe) {
+  for (const deadline = Date.now() + PATIENCE; Date.now() < deadline; await sleep(50)) {
+    const found = await probe();
+    if (found) return found;
+  }
+  assert.fail(`timed out waiting until ${what}`);
+}
+
+/** @type {(a: Vec3, b: Vec3) => number} */
+const apart = (a, b) => Math.hypot(a[0] - b[0], a[2] - b[2]);
+
+/** Reads what the page shows, and acts on it as a person would. */
+class Player {
+  /**
+   * @param {Page} page
+   * @param {JSHandle<Game>} game
+   */
+  constructor(page, game) {
+    this.page = page;
+    this.game = game;
+  }
+
+  /** @param {Page} page */
+  static async at(page) {
+    await page.locator("#hud").waitFor();
+    /** @type {(module: string) => Promise<Game>} */
+    const load = (module) => import(module);
+    const player = new Player(page, await page.evaluateHandle(load, "/main.js"));
+    await until("the player has a body", () => player.game.evaluate(({ world }) => world.me !== undefined));
+    return player;
+  }
+
+  position() {
+    return this.game.evaluate(({ world }) => /** @type {Vec3} */ (world.me?.position));
+  }
+
+  /** @param {string} look the end of an archetype's name */
+  find(look) {
+    return this.game.evaluate(({ world }, end) => [...world.entities.values()].filter(({ about }) => about.look.endsWith(end)), look);
+  }
+
+  /**
+   * Where a point is on the screen, once the camera has come to rest.
+   * @param {Vec3} point
+   */
+  pixel(point) {
+    return until("the camera rests", () =>
+      this.game.evaluate(async ({ camera }, target) => {
+        const [x, y] = camera.project(target);
+        for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+        const later = camera.project(target);
+        return Math.hypot(later[0] - x, later[1] - y) < 0.5 ? later : undefined;
+      }, point),
+    );
+  }
+
+  /** @param {Vec3} point */
+  async walkTo(point) {
+    await this.page.mouse.click(...(await this.pixel(point)));
+    await until(`the player reaches ${point}`, async () => apart(await this.position(), point) < 0.3);
+  }
+
+  /** @param {string} line */
+  async type(line) {
+    await this.page.keyboard.press("Enter");
+    await this.page.keyboard.insertText(line);
+    await this.page.keyboard.press("Enter");
+  }
+
+  /**
+   * @param {string} where a selector
+   * @param {string} text
+   */
+  sees(where, text) {
+    return this.page.locator(where).getByText(text).first().waitFor();
+  }
+
+  /** @param {string} name */
+  screenshot(name) {
+    return this.page.screenshot({ path: join(SCREENSHOTS, `${name}.png`) });
+  }
+}
+
+/** Runs in the page: notes each pitch that a tone glides to, and each level that one settles at. */
+function listenToHums() {
+  /** @type {{ glides: number[], levels: number[] }} */
+  const hums = { glides: [], levels: [] };
+  Object.assign(window, { hums });
+  const { exponentialRampToValueAtTime, setTargetAtTime } = AudioParam.prototype;
+  /** @type {(this: AudioParam, value: number, time: number) => AudioParam} */
+  AudioParam.prototype.exponentialRampToValueAtTime = function (value, time) {
+    hums.glides.push(value);
+    return exponentialRampToValueAtTime.call(this, value, time);
+  };
+  /** @type {(this: AudioParam, value: number, time: number, constant: number) => AudioParam} */
+  AudioParam.prototype.setTargetAtTime = function (value, time, constant) {
+    hums.levels.push(value);
+    return setTargetAtTime.call(this, value, time, constant);
+  };
+}
+
+test("a visit to the example mods", async (t) => {
+  const data = mkdtempSync(join(tmpdir(), "roost-browser-"));
+  const server = spawn(ROOST, ["serve", "example-mods", "--listen", "127.0.0.1:0", "--seed", "1", "--data", data], {
+    stdio: ["pipe", "pipe", "inherit"],
+  });
+  t.after(() => {
+    server.kill("SIGKILL");
+    rmSync(data, { recursive: true });
+  });
+  /** @type {string} */
+  const url = await new Promise((resolve, reject) => {
+    createInterface(server.stdout).on("line", (line) => line.includes("serving ") && resolve(line.split("serving ")[1]));
+    server.on("exit", () => reject(new Error("the server did not start")));
+  });
+
+  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--enable-unsafe-swiftshader"] });
+  t.after(() => browser.close());
+  const page = await browser.newPage({ viewport: { width: 1280, height: 760 } });
+  page.setDefaultTimeout(PATIENCE);
+  /** @type {string[]} */
+  const errors = [];
+  page.on("pageerror", (error) => errors.push(String(error.stack)));
+  page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+  await page.addInitScript(listenToHums);
+  await page.goto(url);
+
+  await page.locator("#name").fill("two words");
+  await page.keyboard.press("Enter");
+  await page.locator("#notice").getByText("cannot be a name").waitFor();
+  await page.screenshot({ path: join(SCREENSHOTS, "gate.png") });
+  await page.locator("#name").fill("ada");
+  await page.keyboard.press("Enter");
+  const ada = await Player.at(page);
+
+  await t.test("a guest walks by key and by click", async () => {
+    assert.equal(await page.locator("#panel").isVisible(), false);
+    const start = await ada.position();
+    await page.keyboard.down("d");
+    await until("ada has walked", async () => apart(await ada.position(), start) > 1);
+    await page.keyboard.up("d");
+    server.stdin.write("place ada 0 1 0\n");
+    await until("ada is at the origin", async () => apart(await ada.position(), [0, 0, 0]) < 0.01);
+    await ada.walkTo([8, 0, -1]);
+    await ada.screenshot("walked");
+  });
+
+  await t.test("text stays text", async () => {
+    const markup = "<img src=x onerror=alert(1)><b>bold</b>";
+    await ada.type(markup);
+    await ada.sees("#lines", markup);
+    assert.equal(await page.locator("#lines img").count(), 0);
+  });
+
+  await t.test("a key reaches a client half, which answers with an overlay", async () => {
+    const overlays = () => page.locator("#overlays").innerText();
+    await page.keyboard.down("Tab");
+    await until("the standings show", async () => /\bada\b/.test(await overlays()));
+    await page.keyboard.up("Tab");
+  });
+
+  await t.test("the field lifts whoever clicks the lift, and hums", async () => {
+    await ada.walkTo([14, 0, -4]);
+    const [lift] = await ada.find("/lift");
+    await page.mouse.click(...(await ada.pixel(lift.position)));
+    await until("ada is on the ledge", async () => (await ada.position())[1] > 4);
+    /** @type {() => Promise<{ glides: number[], levels: number[] }>} */
+    const hums = () => page.evaluate("hums");
+    await until("the field has let go", async () => (await hums()).glides.includes(70));
+    const { glides, levels } = await hums();
+    assert.ok(glides.includes(220), "a rising hum");
+    assert.ok(levels.some((level) => level > 0), "a hum while holding");
+  });
+
+  await t.test("a box selects soldiers, and a right click moves them", async () => {
+    server.stdin.write("place ada 17 1 1\n");
+    await until("ada is by her squad", async () => apart(await ada.position(), [17, 0, 1]) < 0.01);
+    const squad = async () => (await ada.find("/soldier")).map(({ position }) => position);
+    const corners = await Promise.all((await squad()).map((position) => ada.pixel(position)));
+    const [xs, ys] = [0, 1].map((axis) => corners.map((corner) => corner[axis]));
+    await page.mouse.move(Math.min(...xs) - 30, Math.min(...ys) - 40);
+    await page.mouse.down();
+    await page.mouse.move(Math.max(...xs) + 30, Math.max(...ys) + 40, { steps: 2 });
+    await ada.screenshot("selecting");
+    await page.mouse.up();
+    await ada.sees("#lines", "3 selected");
+
+    /** @type {Vec3} */
+    const goal = [14, 0, 8];
+    await page.mouse.click(...(await ada.pixel(goal)), { button: "right" });
+    await until("the squad arrives", async () => (await squad()).every((position) => apart(position, goal) < 1));
+  });
+
+  await t.test("a dog comes when called", async () => {
+    const others = (await ada.find("/dog")).map(({ about }) => about.id);
+    server.stdin.write("place ada 6 1 4\nspawn dog 10 1 -4 as rex\n");
+    await until("ada is near the dogs", async () => apart(await ada.position(), [6, 0, 4]) < 0.01);
+    const rex = await until("rex appears", async () => (await ada.find("/dog")).find(({ about }) => !others.includes(about.id)));
+    await ada.type("/call rex follow");
+    await ada.walkTo([-4, 0, 4]);
+    // A dog follows five metres behind, and ada is facing west.
+    await until("rex is at heel", async () => (await ada.find("/dog")).some(({ about, position }) => about.id === rex.about.id && apart(position, [1, 0, 4]) < 1));
+  });
+
+  await t.test("an operator's link opens the panel and the console", async () => {
+    const token = execFileSync(ROOST, ["token", "grace", "--operator", "--data", data], { encoding: "utf8" }).trim();
+    await page.goto("about:blank");
+    await page.goto(`${url}#token=${token}`);
+    const grace = await Player.at(page);
+    assert.equal(page.url(), url, "the token is taken out of the address bar");
+    await grace.sees("#mods", "roost:lift");
+    for (const line of ["place grace 13 1 -1", "join ada", "place ada 11 1 -6", "field ada capture self", "field ada move 0 0 3", "disable golem"]) {
+      await page.locator("#console-input").fill(line);
+      await page.keyboard.press("Enter");
+    }
+    await grace.sees("#mods", "disabled");
+    await grace.sees("#log", "ada joined");
+    await grace.pixel([0, 0, 0]);
+    await grace.screenshot("operator");
+  });
+
+  await t.test("the page says so when the server stops", async () => {
+    assert.deepEqual(errors, []);
+    server.kill("SIGTERM");
+    assert.deepEqual(await once(server, "exit"), [0, null]);
+    await page.locator("#notice").getByText("The server has gone away").waitFor();
+  });
+});
