@@ -1,10 +1,14 @@
 //! The `roost` command.
 
 mod cargo;
+mod checking;
 mod commands;
 mod junit;
+mod live;
 mod project;
+mod prompt;
 mod terminal;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -33,6 +37,12 @@ enum Command {
     Build(commands::build::Args),
     Run(commands::run::Args),
     Test(commands::test::Args),
+    Check(commands::check::Args),
+    Replay(commands::replay::Args),
+    Dev(commands::dev::Args),
+    Serve(commands::serve::Args),
+    Token(commands::token::Args),
+    Connect(commands::connect::Args),
     Completions(commands::completions::Args),
 }
 
@@ -42,6 +52,12 @@ fn main() -> ExitCode {
         Command::Build(args) => commands::build::run(args),
         Command::Run(args) => commands::run::run(args),
         Command::Test(args) => commands::test::run(args),
+        Command::Check(args) => commands::check::run(args),
+        Command::Replay(args) => commands::replay::run(args),
+        Command::Dev(args) => commands::dev::run(args),
+        Command::Serve(args) => commands::serve::run(args),
+        Command::Token(args) => commands::token::run(args),
+        Command::Connect(args) => commands::connect::run(args),
         Command::Completions(args) => commands::completions::run(args),
     };
     let status = outcome.unwrap_or_else(|error| {

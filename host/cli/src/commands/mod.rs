@@ -1,7 +1,13 @@
 //! One file for each command: its `Args`, and a `run` that gives the exit status.
 
 pub mod build;
+pub mod check;
 pub mod completions;
+pub mod connect;
+pub mod dev;
 pub mod new;
+pub mod replay;
 pub mod run;
+pub mod serve;
 pub mod test;
+pub mod token;

@@ -11,7 +11,7 @@ use crate::terminal::{Status, note};
 // name would mean something to cargo or git ends in `.in`.
 static TEMPLATE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/template");
 /// Links to the SDK's own sources, so that a new project needs neither a registry copy nor a checkout.
-static SDK: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/sdk");
+pub static SDK: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/sdk");
 
 /// Start a project: a working mod, a scenario that tests it, and the SDK
 #[derive(clap::Args)]

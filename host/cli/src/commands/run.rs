@@ -34,6 +34,9 @@ pub struct Args {
     /// Record the session in this file, for `roost replay`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// Write a flame graph of where the mods' fuel goes, as SVG
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
     /// Compile the mods first, which runs their build scripts outside the sandbox
     #[arg(long)]
     build: bool,
@@ -46,7 +49,7 @@ pub fn run(args: Args) -> Result<Status> {
     }
     let content = args.project.load()?;
     let host = Host::new(HostOptions::default())?;
-    let mut session = SessionOptions::default().seed(args.seed);
+    let mut session = SessionOptions::default().seed(args.seed).profile(args.profile.is_some());
     if let Some(folder) = args.data {
         session = session.data(folder);
     }
@@ -54,6 +57,10 @@ pub fn run(args: Args) -> Result<Status> {
         session = session.record(file);
     }
     let played = play(&host, content, session, &script, RunOptions::default(), &mut Stdout)?;
+    if let Some(file) = &args.profile {
+        draw_flame_graph(&played.profile, file)
+            .with_context(|| format!("cannot write the profile {}", file.display()))?;
+    }
 
     played.failures.iter().for_each(|failure| note(render_failure(failure)));
     if played.left_out > 0 {
@@ -66,6 +73,7 @@ pub struct Played {
     pub failures: Vec<Failure>,
     /// How many mods or halves did not load.
     pub left_out: usize,
+    profile: Vec<(String, u64)>,
 }
 
 /// Starts a session, plays a script on it and ends it.
@@ -80,12 +88,25 @@ pub fn play(
     let mut session = with_spinner("Starting the mods", || host.start(content, session))?;
     let left_out = session.left_out();
     let failures = script.run(&mut session, options, out);
+    let profile = session.profile();
     // The session is saved even if the transcript could not be written.
     let last_records = session.finish()?;
     let written = failures.and_then(|failures| {
         last_records.iter().try_for_each(|record| writeln!(out, "{record}")).map(|()| failures)
     });
-    Ok(Played { failures: written.context("cannot write the transcript")?, left_out })
+    Ok(Played { failures: written.context("cannot write the transcript")?, left_out, profile })
+}
+
+fn draw_flame_graph(stacks: &[(String, u64)], file: &Path) -> Result<()> {
+    anyhow::ensure!(!stacks.is_empty(), "no mod ran any code");
+    let mut options = inferno::flamegraph::Options::default();
+    (options.title, options.count_name) =
+        ("Fuel by mod, handler and function".into(), "fuel".into());
+    options.deterministic = true;
+    let lines: Vec<_> = stacks.iter().map(|(stack, fuel)| format!("{stack} {fuel}")).collect();
+    let mut svg = Vec::new();
+    inferno::flamegraph::from_lines(&mut options, lines.iter().map(String::as_str), &mut svg)?;
+    Ok(std::fs::write(file, svg)?)
 }
 
 fn read_script(path: &Path) -> Result<Script> {

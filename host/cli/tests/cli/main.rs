@@ -1,8 +1,13 @@
 //! The `roost` binary, run as a user runs it.
 
 mod authoring;
+mod check;
+#[cfg(unix)]
+mod live;
+mod replay;
 mod run;
 mod scenarios;
+mod tutorial;
 
 use std::fs;
 use std::path::{Path, PathBuf};

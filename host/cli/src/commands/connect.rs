@@ -1,0 +1,160 @@
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use futures_util::{SinkExt, StreamExt};
+use roost_server::protocol::{ByeCode, ClientMessage, MESSAGES_PER_SECOND, ServerMessage, VERSION};
+use tokio::sync::mpsc;
+use tokio::time::{MissedTickBehavior, interval, timeout};
+use tokio_tungstenite::tungstenite::Message;
+
+use crate::prompt::{Printer, Prompt, Typed};
+use crate::terminal::{Status, note};
+
+const CONNECT_TIME: Duration = Duration::from_secs(10);
+/// How long answers are waited for once piped input has run out.
+const LINGER: Duration = Duration::from_secs(1);
+/// The sizes that `columns` and `rows` accept.
+const SCREEN_SIZES: std::ops::RangeInclusive<u16> = 10..=1000;
+
+const EXAMPLES: &str = "\
+Examples:
+  roost connect localhost:7878 --name ada
+  roost connect \"localhost:7878#token=$(roost token grace --operator)\"";
+
+/// Play from the terminal
+///
+/// Type `help` for the game's commands. With an operator's token, a line that starts with ! goes to
+/// the console. Text is wrapped and paged to fit the terminal, or as `columns N` and `rows N` say.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The server, as HOST:PORT or the address of its web page, with or without #token=TOKEN
+    url: String,
+    /// Join as a guest with this name
+    #[arg(long, conflicts_with = "token")]
+    name: Option<String>,
+    /// Join with this token [default: $ROOST_TOKEN]
+    #[arg(long)]
+    token: Option<String>,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let (address, linked) = args
+        .url
+        .split_once("#token=")
+        .map_or((&*args.url, None), |(url, token)| (url, Some(token)));
+    let ambient = || {
+        linked
+            .map(String::from)
+            .or_else(|| std::env::var("ROOST_TOKEN").ok())
+            .filter(|_| args.name.is_none())
+    };
+    let token = args.token.clone().or_else(ambient);
+    if token.is_none() && args.name.is_none() {
+        bail!("say who you are, with --name NAME or --token TOKEN");
+    }
+    let hello =
+        ClientMessage::Hello { version: VERSION, token, name: args.name.clone(), text_only: true };
+    let url = socket_url(address)?;
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(play(&url, hello))
+}
+
+fn socket_url(address: &str) -> Result<String> {
+    let (scheme, rest) = address.split_once("://").unwrap_or(("ws", address));
+    if !matches!(scheme, "ws" | "http") {
+        bail!(
+            "`roost connect` cannot speak {scheme}; reach the server's own port through a tunnel such as `ssh -L`"
+        );
+    }
+    Ok(format!("ws://{}/ws", rest.trim_end_matches('/').trim_end_matches("/ws")))
+}
+
+async fn play(url: &str, hello: ClientMessage) -> Result<Status> {
+    let cannot = || format!("cannot connect to {url}");
+    let (mut socket, _) = timeout(CONNECT_TIME, tokio_tungstenite::connect_async(url))
+        .await
+        .with_context(cannot)?
+        .with_context(cannot)?;
+    let mut prompt = Prompt::new()?;
+    let mut print = prompt.printer();
+
+    let (outgoing, mut waiting) = mpsc::channel(16);
+    outgoing.try_send(Some(hello))?;
+    for (command, size) in
+        prompt.size().into_iter().flat_map(|(columns, rows)| [("columns", columns), ("rows", rows)])
+    {
+        if SCREEN_SIZES.contains(&size) {
+            outgoing.try_send(Some(ClientMessage::Line { text: format!("{command} {size}") }))?;
+        }
+    }
+    let reading = prompt.read(None, move |typed| {
+        let message = match typed {
+            Typed::Line(line) if line.trim().is_empty() => return,
+            Typed::Line(line) if line.starts_with('!') => {
+                Some(ClientMessage::Console { text: line[1..].into() })
+            }
+            Typed::Line(line) if line.trim() == "quit" => None,
+            Typed::Line(text) => Some(ClientMessage::Line { text }),
+            Typed::Quit => None,
+            Typed::End => {
+                // The queue is short, so this is close to the time since the last line was sent.
+                std::thread::sleep(LINGER);
+                None
+            }
+        };
+        let _ = outgoing.blocking_send(message);
+    });
+
+    // Pasted or piped lines go well within the server's rate limit.
+    let mut pace = interval(Duration::from_secs(1) / MESSAGES_PER_SECOND * 3 / 2);
+    pace.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    let reason = loop {
+        tokio::select! {
+            next = async { pace.tick().await; waiting.recv().await.flatten() } => {
+                let Some(message) = next else {
+                    let _ = socket.close(None).await;
+                    return Ok(Status::Fine);
+                };
+                // If this fails, reading says why.
+                let _ = socket.send(Message::text(serde_json::to_string(&message)?)).await;
+            }
+            frame = socket.next() => match frame {
+                Some(Ok(Message::Text(text))) => match serde_json::from_str(&text).context("that is not a Roost server")? {
+                    ServerMessage::Bye(bye) if matches!(bye.code, ByeCode::Quit | ByeCode::Shutdown) => {
+                        print_line(&mut print, &bye.reason);
+                        return Ok(Status::Fine);
+                    }
+                    ServerMessage::Bye(bye) => break bye.reason,
+                    message => describe(message).into_iter().for_each(|line| print_line(&mut print, &line)),
+                },
+                Some(Ok(_)) => {}
+                Some(Err(_)) | None => break "the connection was lost".into(),
+            },
+        }
+    };
+    drop(reading);
+    note(format_args!("error: {}", harmless(&reason)));
+    Ok(Status::Failed)
+}
+
+fn describe(message: ServerMessage) -> Option<String> {
+    Some(match message {
+        ServerMessage::Welcome { name, .. } => {
+            format!("Joined as {name}. Type `help` for commands, or `quit`.")
+        }
+        ServerMessage::Told { text } | ServerMessage::Log { text, .. } => text,
+        ServerMessage::Said { speaker, text, emote: true } => format!("* {speaker} {text}"),
+        ServerMessage::Said { speaker, text, .. } => format!("{speaker}: {text}"),
+        ServerMessage::Overlay { module, text } if !text.is_empty() => format!("[{module}] {text}"),
+        _ => return None,
+    })
+}
+
+fn print_line(print: &mut Printer, text: &str) {
+    print(harmless(text) + "\n");
+}
+
+/// Text from the server, with nothing left in it that could drive the terminal or forge a line.
+fn harmless(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}").replace('\n', "\n  ")
+}

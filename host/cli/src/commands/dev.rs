@@ -1,0 +1,116 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, thread};
+
+use anyhow::Result;
+use roost_host::SessionOptions;
+use roost_host::content::Installed;
+use roost_server::Console;
+
+use crate::cargo::{BuildFailed, Built};
+use crate::live::{Live, page_url};
+use crate::project::Project;
+use crate::terminal::{Status, note, show_error};
+use crate::watch::Watch;
+
+const LINK_LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+
+/// Build and serve, then rebuild and reload each mod as its files change
+///
+/// It prints a link that joins as an operator. While a change does not compile, the old build plays
+/// on. The world starts afresh each time, unless --data is given.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  roost dev\n  roost dev example-mods")]
+pub struct Args {
+    #[command(flatten)]
+    live: Live,
+}
+
+pub fn run(Args { live }: Args) -> Result<Status> {
+    let mut mods = live.project.installed()?;
+    let mut watch =
+        Watch::new(mods.iter().map(|module| &*module.path).chain([&*live.project.dir]))?;
+    let server = live.bind()?;
+    let built = loop {
+        match live.project.build() {
+            Err(error) if error.is::<BuildFailed>() => show_error(&error),
+            other => break other?,
+        }
+        note("Waiting for a change");
+        watch.wait();
+    };
+
+    let mut reloader = Reloader {
+        project: live.project.clone(),
+        console: server.console(),
+        components: BTreeMap::new(),
+    };
+    reloader.changed_components(built);
+    let content = live.project.load()?;
+    mods.retain(|module| content.find(&module.id).is_some());
+    thread::spawn(move || {
+        loop {
+            reloader.update(&mods, &watch.wait());
+        }
+    });
+
+    let session = live.data.iter().fold(SessionOptions::default(), SessionOptions::data);
+    let link = format!(
+        "{}#token={}",
+        page_url(server.address()),
+        server.key().operator_token("dev", LINK_LIFETIME)?
+    );
+    live.serve(server, content, session, &link)
+}
+
+struct Reloader {
+    project: Project,
+    console: Console,
+    /// Each component's mod and bytes, as they were last loaded.
+    components: BTreeMap<PathBuf, (String, Vec<u8>)>,
+}
+
+impl Reloader {
+    fn update(&mut self, running: &[Installed], changed: &BTreeSet<PathBuf>) {
+        // One mod's errors do not keep the others from being built and reloaded.
+        let built = self
+            .project
+            .build()
+            .inspect_err(|error| tracing::error!("{error:#}; the old build plays on"));
+        let mut stale = self.changed_components(built.unwrap_or_default());
+        for file in changed.iter().filter(|file| is_read_by_the_host(file)) {
+            let holds = |module: &&Installed| {
+                module.path.canonicalize().is_ok_and(|folder| file.starts_with(folder))
+            };
+            match running.iter().find(holds) {
+                Some(module) => _ = stale.insert(module.id.clone()),
+                None if file.ends_with("server.toml") || file.ends_with("mod.toml") => {
+                    tracing::warn!("{} changed; restart `roost dev` to apply that", file.display());
+                }
+                None => {}
+            }
+        }
+        for module in running.iter().filter(|module| stale.contains(&module.id)) {
+            self.console.submit(format!("reload {}", module.id));
+        }
+    }
+
+    /// The mods whose components differ from what they were at the last call.
+    fn changed_components(&mut self, built: Vec<Built>) -> BTreeSet<String> {
+        for Built { id, file, .. } in built {
+            self.components.entry(file).or_insert((id, Vec::new()));
+        }
+        let changed = self.components.iter_mut().filter_map(|(file, (id, known))| {
+            *known = fs::read(file).ok().filter(|bytes| bytes != known)?;
+            Some(id.clone())
+        });
+        changed.collect()
+    }
+}
+
+fn is_read_by_the_host(path: &Path) -> bool {
+    !path.is_dir()
+        && !path.ends_with("Cargo.toml")
+        && path.extension().is_some_and(|it| it != "rs" && it != "wit")
+}

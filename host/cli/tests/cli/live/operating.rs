@@ -1,0 +1,120 @@
+//! Running a server: health, metrics, the log, the console, stopping and replaying.
+
+use roost_host::{Host, HostOptions, Replay};
+
+use super::*;
+
+#[test]
+fn health_is_public_and_metrics_are_for_this_machine_or_an_operator() {
+    let folder = Folder::with_props();
+    let server = folder.serve("");
+    server.join("name", "ada").until(|message| message["count"] == 1);
+    let proxied = "x-forwarded-for: 192.0.2.7\r\n";
+    assert!(server.get("/healthz", proxied).starts_with("HTTP/1.1 200"));
+    assert!(server.metric("roost_tick_seconds_count") > 0.0);
+    let metrics = server.get("/metrics", "");
+    for name in [
+        "fuel_total",
+        "seconds_total",
+        "memory_bytes",
+        "refusals_total",
+        "dropped_events_total",
+        "restarts_total",
+    ] {
+        assert!(
+            metrics.contains(&format!("\nroost_mod_{name}{{mod=\"kit:props\"}} 0")),
+            "{name} in {metrics}"
+        );
+    }
+
+    let with = |token: String| {
+        server.get("/metrics", &format!("{proxied}authorization: Bearer {token}\r\n"))
+    };
+    assert!(server.get("/metrics", proxied).starts_with("HTTP/1.1 401"));
+    assert!(with(folder.token("ada")).starts_with("HTTP/1.1 401"));
+    assert!(with(folder.token("grace --operator")).starts_with("HTTP/1.1 200"));
+}
+
+#[test]
+fn sigterm_says_goodbye_saves_and_exits_0() {
+    let folder = Folder::with_props();
+    let token = folder.token("ada");
+    let mut server = folder.serve("");
+    let ada = server.join("token", &token);
+    server.console("place ada 12 0.9 -7\nwhere ada", "ada at 12.00");
+    server.terminate();
+    ada.dropped_for("shutdown");
+    server.logs("ada left");
+
+    let mut server = folder.serve("");
+    let _ada = server.join("token", &token);
+    assert!(server.console("where ada", "ada at").ends_with("12.00 0.90 -7.00"));
+}
+
+#[test]
+fn the_console_explains_itself_and_outlives_its_input() {
+    let folder = Folder::with_props();
+    let mut server = folder.serve("--log-json");
+    server.console("help", "ban [NAME]");
+    server.console("jion ada", "did you mean `join`?");
+    server.console("ban two words", "write `ban [NAME]`");
+    let _ada = server.join("name", "ada");
+    let line: Value =
+        serde_json::from_str(&server.console("who\r", "guest, from 127.0.0.1")).unwrap();
+    assert!(line["level"] == "INFO" && line["tick"].is_u64(), "{line}");
+    folder.roost(&format!("serve --listen {}", server.address), 2).err_has("cannot listen on");
+
+    drop(server.child.stdin.take());
+    let mut grace = server.join("token", &folder.token("grace --operator"));
+    grace.send(json!({ "type": "console", "text": "stop" }));
+    grace.dropped_for("shutdown");
+    assert!(server.child.wait().unwrap().success());
+}
+
+/// Asserts that every tick of a finished recording matches, and answers with its transcript.
+pub fn replay(file: &Path) -> String {
+    let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled");
+    let host = Host::new(HostOptions::default().cache(Some(cache))).unwrap();
+    let (mut replay, mut transcript) = (Replay::open(&host, file).unwrap(), String::new());
+    while let Some(tick) = replay.next_tick().unwrap() {
+        assert!(tick.matches, "tick {} differs: {:#?}", tick.tick, tick.records);
+        transcript.extend(tick.records.iter().map(|record| format!("{record}\n")));
+    }
+    assert!(replay.ended_in_order());
+    transcript
+}
+
+pub fn serve_examples(folder: &Folder, flags: &str) -> Server {
+    let mut command =
+        folder.command(&format!("serve --build --listen 127.0.0.1:0 --data data {flags}"));
+    command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../../example-mods"));
+    Server::start(command)
+}
+
+#[test]
+fn a_live_session_with_the_example_mods_replays_to_the_same_hashes() {
+    let folder = Folder::empty();
+    let mut server = serve_examples(&folder, "--record live.roost");
+    let (mut ada, mut bob) =
+        (server.join("token", &folder.token("ada --data data")), server.join("name", "bob"));
+    bob.send(json!({ "type": "steer", "x": -0.3, "z": 0.7 }));
+    bob.types("press key:tab");
+    assert_eq!(bob.next("overlay")["mod"], "roost:scoreboard");
+    assert!(server.get("/sound?name=roost:scoreboard/sound/chime", "").contains("RIFF"));
+
+    server.console("place ada 14 0.9 -7.5\nwhere ada", "ada at 14");
+    ada.types("use 14 0.7 -8.7");
+    ada.until(|message| {
+        items(message, "entities").any(|entity| entity["player"] == "ada" && entity["held"] == true)
+    });
+    server.console("reload kennel", "roost:kennel reloaded");
+    drop(bob);
+    server.logs("bob left");
+    assert!(server.metric(r#"roost_mod_memory_bytes{mod="roost:lift"}"#) > 0.0);
+    server.terminate();
+
+    let transcript = replay(&folder.path("live.roost"));
+    for text in ["bob joined", "roost:kennel reloaded", "ada left"] {
+        assert!(transcript.contains(text), "`{text}` in {transcript}");
+    }
+}

@@ -1,0 +1,29 @@
+//! The tutorial, followed as it is written.
+
+use super::*;
+
+#[test]
+fn the_tutorials_files_and_commands_work_in_their_order() {
+    let tutorial =
+        fs::read_to_string(roost_tests::guests::repository().join("docs/tutorial.md")).unwrap();
+    let (mut folder, mut here, mut commands) = (Folder::empty(), "", 0);
+    let pieces: Vec<_> = tutorial.split("```").collect();
+    for [prose, block] in pieces.as_chunks().0 {
+        let (language, code) = block.split_once('\n').unwrap();
+        if language != "sh" {
+            let path = prose.rsplit_once("Write `").unwrap().1.split('`').next().unwrap();
+            folder = folder.with(&format!("{here}/{path}"), code);
+            continue;
+        }
+        for line in code.lines() {
+            here = line.strip_prefix("cd ").unwrap_or(here);
+            if let Some(arguments) = line.strip_prefix("roost ") {
+                let printed =
+                    Printed::by(folder.command(arguments).current_dir(folder.path(here)), 0);
+                assert!(!(printed.out + &printed.err).contains("warning"), "`{line}` warns");
+                commands += 1;
+            }
+        }
+    }
+    assert_eq!(commands, 6);
+}
