@@ -38,3 +38,18 @@ pub fn with_door(keys: &str) -> Mod {
 
 /// Ada joins as session 1 and stands at the origin. A body's centre is 0.9 m above its feet.
 pub const ADA: &str = "join ada\nplace ada 0 0.9 0\nwait 2";
+
+/// `ROOST_LONG=1` runs the seeded tests for longer.
+pub fn is_long_run() -> bool {
+    std::env::var_os("ROOST_LONG").is_some()
+}
+
+/// Runs a test with so many seeds, or with `ROOST_SEED` alone.
+pub fn for_each_seed(count: u64, mut test: impl FnMut(u64)) {
+    let chosen = std::env::var("ROOST_SEED").map(|seed| seed.parse().unwrap());
+    for seed in chosen.map_or(0..count, |seed| seed..seed + 1) {
+        // Output is shown only on a failure, and then this is its last line.
+        println!("ROOST_SEED={seed}");
+        test(seed);
+    }
+}

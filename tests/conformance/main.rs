@@ -4,8 +4,15 @@
 
 mod content;
 mod contract;
+mod embedding;
+mod examples;
+mod fuzz;
 mod kit;
+mod manual;
+mod persistence;
+mod pets;
 mod rule_ids;
 mod sandbox;
 mod scenario;
+mod scripts;
 mod systems;

@@ -168,6 +168,7 @@ impl Pet {
             Speak => self.end_with([Action::Say(self.species.cry.clone())]),
             Dig => self.dig(task, now),
             Follow => self.follow(task, now),
+            Eat if self.carrying.is_some() && self.carrying == task.target => self.chew(task, now),
             Fetch if self.carrying.is_some() && self.carrying == task.target => {
                 *task = Task::commanded(Give, self.owner.map(|owner| owner.body), None, now);
                 Ok(Progress::Ongoing)
@@ -221,9 +222,8 @@ impl Pet {
                 self.entity.set_position(target.it.position + Vec3::Y * 1.3)?;
                 Ok(Progress::Ongoing)
             }
-            (Eat, _) if task.stage_has_lasted(1.0, now) => self.swallow(target.it),
             // Something else took the item first.
-            (Fetch, _) if task.stage_has_lasted(3.0, now) => self.end_with([]),
+            (Eat | Fetch, _) if task.stage_has_lasted(3.0, now) => self.end_with([]),
             _ => Ok(Progress::Ongoing),
         }
     }
@@ -292,6 +292,10 @@ impl Pet {
             (Behaviour::Give, Some(_)) if !task.stage_has_lasted(PATIENCE_SECONDS, now) => {
                 self.follow(task, now)
             }
+            // What is carried is not sensed, and word that the pet has taken it may be on its way.
+            (Behaviour::Eat | Behaviour::Fetch, _) if !task.stage_has_lasted(1.0, now) => {
+                Ok(Progress::Ongoing)
+            }
             _ => self.end_with([]),
         }
     }
@@ -332,11 +336,15 @@ impl Pet {
         self.end_with(self.carrying.map(|_| Action::Drop).into_iter().chain([Action::Take(find)]))
     }
 
-    fn swallow(&mut self, food: &Sensed) -> Step {
-        let declarer = |archetype: &str| archetype.split('/').next().map(str::to_owned);
-        let is_ours = declarer(&food.archetype) == declarer(&self.entity.archetype()?);
-        if is_ours && self.carrying == Some(food.key) {
-            self.use_up(food.key)?;
+    fn chew(&mut self, task: &Task, now: u64) -> Step {
+        if !task.stage_has_lasted(1.5, now) {
+            return Ok(Progress::Ongoing);
+        }
+        let declarer = |it: &Entity| Some(it.archetype().ok()?.split_once('/')?.0.to_owned());
+        if let Some(food) = task.target.and_then(Entity::by_key)
+            && declarer(&food) == declarer(&self.entity)
+        {
+            self.use_up(food.key()?)?;
         }
         Ok(Progress::Done)
     }

@@ -92,9 +92,12 @@ impl Pet {
         let Some(channel) = other.group.filter(|it| ![CHANNEL, chat::PUBLIC].contains(it)) else {
             return Ok(());
         };
-        // When two invite each other at once, the one with the lower key is the initiator.
-        let yields = self.group.is_some_and(|mine| {
-            mine.partner == other.speaker && mine.channel != channel && other.speaker < self.key
+        // Of two invitations, the later stands. If they cross, that of the lower key does.
+        let playing = self.task.as_ref().is_some_and(|task| task.behaviour == Behaviour::PlayTag);
+        let yields = self.group.filter(|_| playing).is_some_and(|mine| {
+            let crossed = now <= mine.heard_at + 2;
+            let rival = mine.partner == other.speaker && mine.channel != channel;
+            rival && (!crossed || other.speaker < self.key)
         });
         let free_to_play = self.task.is_none() && self.group.is_none() && !self.held;
         match other.action {

@@ -1,0 +1,224 @@
+//! Swapping a mod's build, stopping it and rolling it back.
+
+use roost_host::ModState;
+use roost_tests::{Mod, Stage, wat};
+
+use crate::kit::{ADA, alone, kit};
+
+#[test]
+fn a_reload_passes_on_state_entities_and_waiting_events_and_drops_registrations() {
+    let stage = Stage::of([kit("a").hooks("on_join").signal("Ping", "SERVER_MODS")]);
+    stage.play(&format!(
+        "
+        {ADA}
+        a: pig = spawn pig 3 0.5 0; set-id pig pig; answer level-7
+        a: timer every 1; act verb pure wave waves; subscribe ping; arm = mount pig; card arm capture self
+        a: unit register pig 1 => $unit
+        forget
+        join bob
+        reload a
+        then t:a hand-over
+        then t:a restore level-7
+        then host t:a reloaded, with its state
+        then t:a resume
+        then t:a join 2
+        forget
+        wait 3
+        a: pig = by-id pig => ok
+        a: unit speed $unit => 1
+        a: arm = mount pig; raise ping
+        as ada wave
+        wait 2
+        see Unknown verb `wave`
+        never t:a timer
+        never t:a signal
+        never t:a init
+        never t:a join
+        at ada 0 0.9 0
+        "
+    ));
+}
+
+/// LIF-10
+#[test]
+fn a_mod_that_hands_nothing_over_restarts_at_no_cost_to_its_failure_count() {
+    let game = Stage::of([kit("a").hooks("on_join")]).troubled().play(
+        "
+        join ada
+        a: it = spawn crate 0 0 0; set-id it box
+        forget
+        reload a
+        wait 1
+        reload a
+        see t:a reloaded and restarted: no state was handed over
+        count 2 t:a init
+        count 2 t:a join 1
+        a: it = by-id box => none
+        a& panic once
+        see restarted; a second failure
+        ",
+    );
+    assert_eq!(game.status("t:a").state, ModState::Running);
+}
+
+#[test]
+fn a_mod_that_is_still_in_a_call_after_64_ticks_is_restarted() {
+    let game = alone()
+        .play("a: answer state\na& sleep 60000\nwait 1\nreload a\nwait 64\nnever reloaded\nwait 1");
+    assert_eq!(game.find("t:a reloaded and restarted: the old build was stuck in a call").len(), 1);
+    assert_eq!(game.status("t:a").restarts, 0);
+}
+
+#[test]
+fn a_call_that_ends_in_time_is_waited_for() {
+    alone().play("a: answer state\na& sleep 200\nwait 1\nreload a\nwait 20\nsee = ok\nthen reloaded, with its state");
+}
+
+#[test]
+fn a_build_that_will_not_load_or_restore_leaves_the_old_one_untouched() {
+    let stage = alone().troubled();
+    let mut game = stage.play("a: it = spawn crate 0 0 0; answer bad; timer every 1");
+    let mut refused = |reason: &str| {
+        game.play(&format!(
+            "
+            forget
+            reload a
+            wait 2
+            see t:a was not reloaded, and the old build carries on: {reason}
+            then t:a timer
+            never t:a init
+            a: things archetype it => t:a/archetype/crate
+            "
+        ));
+    };
+    refused("the new build refused its state: `bad state`");
+    stage.install(kit("a").server(b"\0asm\x01\0\0\0".to_vec()));
+    refused("*a_server.wasm is a core WebAssembly module");
+    stage.install(kit("a").server(wat::server("(func $start unreachable) (start $start)")));
+    refused("the new build failed");
+    stage.install(kit("a").server(wat::server("(func $start (loop br 0)) (start $start)")));
+    game.play(
+        "reload a\nwait 66\nsee the new build took too long to instantiate\na: things archetype it",
+    );
+    assert_eq!(game.status("t:a").restarts, 0);
+}
+
+#[test]
+fn the_world_cannot_change_while_state_is_handed_over() {
+    alone().play(
+        "
+        a: answer state
+        a: on hand-over it = spawn crate 0 0 0
+        reload a
+        see hand-over = error 1 the world cannot change during `hand-over` or `restore`
+        a: things instances => []
+        ",
+    );
+}
+
+#[test]
+fn added_declarations_and_hooks_apply_live_and_other_changes_are_refused_by_name() {
+    let stage = Stage::of([Mod::probe("a").cuboid("crate", [1.0; 3], "")]);
+    let mut game = stage.play("a: answer state");
+    let grown = |size| {
+        Mod::probe("a")
+            .cuboid("crate", [size; 3], "")
+            .cuboid("barrel", [1.0; 3], "")
+            .signal("Ping", "SERVER_MODS")
+    };
+    stage.install(grown(1.0).hooks("on_join"));
+    game.play("reload a\nsee with its state\na: it = spawn barrel 0 0 0; raise ping\njoin ada\nsee t:a join 1");
+    stage.install(grown(2.0).gamemode());
+    game.play(
+        "reload a\nsee was not reloaded*the gamemode role changed*the archetype `crate` changed",
+    );
+    game.play("reload nobody\nsee no mod is called `nobody`");
+}
+
+#[test]
+fn a_hundred_reloads_leave_one_of_everything_and_the_same_memory() {
+    let stage =
+        Stage::of(["roost:greeter", "roost:bank", "roost:golem", "roost:farm"].map(Mod::example));
+    let mut game = stage.play("join ada\njoin bob\nas ada pay bob 5\nwait 1s");
+    let mut reload = |times| {
+        for _ in 0..times {
+            game.play("reload greeter\nreload bank\nreload golem\nwait 2");
+        }
+        let footprint =
+            |status: roost_host::ModStatus| (status.id, status.memory_bytes, status.handles);
+        let world = game.session.world(|world| {
+            let timers: usize =
+                (0..4).map(|index| world.timer_count(roost_host::world::ModId(index))).sum();
+            (world.entity_count(), world.verbs().count(), timers)
+        });
+        (game.session.mods().into_iter().map(footprint).collect::<Vec<_>>(), world)
+    };
+    assert_eq!(reload(1), reload(99));
+    game.play(
+        "
+        count 300 reloaded, with its state
+        forget
+        as ada balance
+        count 1 to:ada You have 95 coins.
+        leave bob
+        join bob
+        wait 1
+        count 1 roost:greeter bob is here, which makes 2
+        ",
+    );
+}
+
+/// OUR-6
+#[test]
+fn a_disabled_mod_is_gone_from_the_world_until_it_is_enabled() {
+    let mut game = Stage::of([kit("a").hooks("on_join")]).play(
+        "
+        spawn crate 0 0 0 as box
+        a: storage set shared n 1
+        disable a
+        forget
+        join ada
+        where box
+        disable a
+        see nothing is called `box`
+        see t:a is already disabled
+        never t:a join
+        ",
+    );
+    assert_eq!(game.status("t:a").state, ModState::Disabled);
+    game.play("enable a\nthen t:a init\nthen t:a join 1\na: storage get shared n => 1");
+}
+
+#[test]
+fn rollback_returns_to_the_build_and_storage_of_before_the_update() {
+    let stage = alone();
+    let mut game = stage.start_with(super::saving(&stage));
+    game.play("rollback a\nsee t:a has no update to roll back\na: answer state; storage set shared coins 10");
+    stage.install(kit("a").hooks("on_join"));
+    game.play(
+        "
+        reload a
+        a: storage set shared coins 0; storage set shared junk 1
+        rollback a
+        see t:a rolled back
+        a: storage get shared coins => 10
+        a: storage get shared junk => none
+        join ada
+        never t:a join
+        ",
+    );
+    game.session.finish().unwrap();
+    super::visit(
+        &stage,
+        "a: storage keys shared coins => [coins]\na: storage get shared junk => none",
+    );
+}
+
+#[test]
+fn an_update_can_be_prepared_on_another_thread() {
+    let mut game = alone().play("a: answer state");
+    let updater = game.session.updater();
+    let update = std::thread::spawn(move || updater.prepare("t:a")).join().unwrap();
+    game.session.update(update);
+    game.wait(1).play("see t:a reloaded, with its state");
+}

@@ -1,0 +1,162 @@
+//! Recordings.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use roost_host::{Replay, SessionOptions};
+use roost_tests::{Mod, Stage, host};
+use tempfile::TempDir;
+
+use super::{keeper, play_to_the_end, saving, visit};
+use crate::kit::{alone, kit};
+
+/// Plays a recording to its end, and answers with the transcript and the ticks that differed.
+pub(super) fn play_back(replay: &mut Replay) -> (String, Vec<u64>) {
+    let (mut transcript, mut differing) = (String::new(), Vec::new());
+    while let Some(tick) = replay.next_tick().unwrap() {
+        transcript.extend(tick.records.iter().map(|record| format!("{record}\n")));
+        differing.extend((!tick.matches).then_some(tick.tick));
+    }
+    (transcript, differing)
+}
+
+#[track_caller]
+pub fn assert_replays(file: &Path, transcript: &str) {
+    let mut replay = Replay::open(host(), file).unwrap();
+    let (replayed, differing) = play_back(&mut replay);
+    let first_change = replayed.lines().zip(transcript.lines()).find(|(new, old)| new != old);
+    assert_eq!((first_change, differing.first()), (None, None));
+    assert_eq!(replayed.len(), transcript.len());
+    assert!(replay.ended_in_order() && replay.made_elsewhere().is_none());
+}
+
+fn tape() -> (TempDir, PathBuf) {
+    let folder = TempDir::new().unwrap();
+    let file = folder.path().join("session.roost");
+    (folder, file)
+}
+
+#[test]
+fn a_recording_alone_replays_the_content_the_starting_data_the_seed_and_the_reloads() {
+    let (_folder, file) = tape();
+    let stage = Stage::of([keeper("a")]);
+    visit(&stage, "join ada\na: it = spawn pig 1 5 1; set-id it pig; storage set shared n 41");
+
+    let mut game = stage.start_with(saving(&stage).seed(99).record(&file));
+    game.play("join ada\nsteer ada 1 0\na: storage get shared n; it = by-id pig; random; entropy; clock; answer s");
+    stage.install(keeper("a").hooks("on_join"));
+    let transcript =
+        play_to_the_end(game, "reload a\njoin bob\nsee t:a join 2\nsave\nwait 1s\nwhere ada\nmods");
+    drop(stage);
+    assert_replays(&file, &transcript);
+}
+
+#[test]
+fn turns_that_live_play_cut_for_time_are_cut_again() {
+    let (_folder, file) = tape();
+    let stage = Stage::of([Mod::probe("a").hooks("on_tick").on("tick", "burn 100000; timer now")]);
+    let run = |options, budget: Option<Duration>| {
+        let mut session = host().start(stage.content(), options).unwrap();
+        let mut records = session.take_records();
+        for _ in 0..40 {
+            records.extend(match budget {
+                Some(budget) => session.tick_within([], budget),
+                None => session.tick([]),
+            });
+        }
+        session.finish().unwrap();
+        records.iter().map(|record| format!("{record}\n")).collect::<String>()
+    };
+    let hurried = run(SessionOptions::default().record(&file), Some(Duration::ZERO));
+    assert!(hurried.contains("tick = ok"), "a cut half still makes progress:\n{hurried}");
+    assert_ne!(hurried, run(SessionOptions::default(), None));
+    assert_replays(&file, &hurried);
+}
+
+#[test]
+fn changed_mods_differ_from_the_tick_at_which_they_first_behave_otherwise() {
+    let (_folder, file) = tape();
+    let stage = alone();
+    play_to_the_end(
+        stage.start_with(SessionOptions::default().record(&file)),
+        "wait 9\njoin ada\nwait 3",
+    );
+    let differing = || play_back(&mut Replay::open_with(host(), &file, stage.content()).unwrap()).1;
+    assert_eq!(differing(), []);
+    stage.install(kit("a").hooks("on_join"));
+    assert_eq!(differing(), [10]);
+}
+
+#[test]
+fn a_recording_cut_anywhere_replays_up_to_the_cut() {
+    let (_folder, file) = tape();
+    let stage = Stage::of([Mod::new("a")]);
+    let mut game = stage.start_with(SessionOptions::default().record(&file));
+    game.play("join ada\nsteer ada 1 1");
+    // The writer ends a frame every quarter of a second. Three frames are enough.
+    let mut sizes = vec![0];
+    while sizes.len() < 5 {
+        game.wait(1);
+        std::thread::sleep(Duration::from_millis(10));
+        sizes.push(fs::metadata(&file).unwrap().len());
+        sizes.dedup();
+    }
+    let transcript = play_to_the_end(game, "where ada");
+
+    let whole = fs::read(&file).unwrap();
+    let mut reached = Vec::new();
+    for length in (0..whole.len()).step_by(7) {
+        fs::write(&file, &whole[..length]).unwrap();
+        match Replay::open(host(), &file) {
+            Ok(mut replay) => {
+                let (replayed, differing) = play_back(&mut replay);
+                assert!(
+                    transcript.starts_with(&replayed)
+                        && differing.is_empty()
+                        && !replay.ended_in_order()
+                );
+                reached.push(replay.session().now());
+            }
+            Err(error) => assert!(reached.is_empty(), "{error}"),
+        }
+    }
+    reached.dedup();
+    assert!(reached.len() >= 3 && reached.is_sorted(), "{reached:?}");
+}
+
+#[test]
+fn a_file_that_is_no_whole_recording_of_this_format_is_refused_with_the_reason() {
+    let (_folder, file) = tape();
+    play_to_the_end(
+        Stage::of([Mod::new("a")]).start_with(SessionOptions::default().record(&file)),
+        "wait 1",
+    );
+    let good = fs::read(&file).unwrap();
+    let refusal = |bytes: &[u8]| {
+        fs::write(&file, bytes).unwrap();
+        let played = Replay::open(host(), &file).and_then(|mut replay| {
+            while replay.next_tick()?.is_some() {}
+            Ok(replay.ended_in_order())
+        });
+        played.map_err(|error| error.to_string())
+    };
+    assert!(refusal(b"join ada\n").unwrap_err().contains("it is not a Roost recording"));
+    assert!(
+        refusal(b"roost recording 2\n")
+            .unwrap_err()
+            .contains("a newer Roost wrote it, in format 2")
+    );
+    assert!(
+        refusal(b"roost recording 1\n")
+            .unwrap_err()
+            .contains("cut short before the session had started")
+    );
+    // A flipped bit is noticed or reads as a cut. Only a few bits of a frame's header are free.
+    let unnoticed = (0..good.len()).filter(|&index| {
+        let mut bytes = good.clone();
+        bytes[index] ^= 0x40;
+        refusal(&bytes) == Ok(true)
+    });
+    assert!(unnoticed.count() < 4);
+}

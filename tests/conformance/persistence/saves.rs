@@ -1,0 +1,273 @@
+//! What one session leaves for the next.
+
+use std::fs;
+
+use roost_host::ModState;
+use roost_tests::{Game, Mod, Stage};
+use rusqlite::Connection;
+
+use super::{keeper, refusal, saving, visit};
+use crate::kit::{alone, kit};
+
+/// OUR-5, THG-2, LIF-12
+#[test]
+fn a_mod_that_opts_in_finds_its_entities_as_it_left_them_and_another_finds_none() {
+    let stage = Stage::of([keeper("a"), kit("b")]);
+    let mut game = stage.start_with(saving(&stage));
+    game.play(
+        "
+        a: gate = spawn crate 1 2 3; set-id gate gate/1; set gate label text text Hello
+        a: set gate material base_color rgba 0 1 0 1
+        b: box = spawn crate 4 5 6; set-id box box
+        ",
+    );
+    let key = game.call("a", "things key gate");
+    game.session.finish().unwrap();
+
+    visit(
+        &stage,
+        &format!(
+            "
+            a: gate = by-id gate/1 => ok
+            a: things key gate => {key}
+            a: get gate transform translation => 1 2 3
+            a: get gate label text => Hello
+            a: get gate material base_color => 0 1 0 1
+            b: box = by-id box => none
+            b: things instances => []
+            a: other = spawn crate 0 0 0
+            a: things instances => [crate gate, crate other]
+            "
+        ),
+    );
+}
+
+/// THG-2
+#[test]
+fn the_same_seed_gives_new_keys_in_each_session_of_a_save() {
+    let stage = alone();
+    let keys = [(); 2].map(|()| {
+        let mut game = stage.start_with(saving(&stage));
+        game.play("a: box = spawn crate 0 0 0").call("a", "things key box")
+    });
+    assert_ne!(keys[0], keys[1]);
+}
+
+/// PLR-4, OUR-3
+#[test]
+fn an_account_comes_back_in_the_persona_it_wore_where_that_stood() {
+    let stage = alone();
+    visit(
+        &stage,
+        "
+        join ada
+        place ada 3 0.9 4
+        as ada persona new Zoë
+        as ada persona switch zoë
+        place ada -7 0.9 8
+        a: profile-of 1 => $zoe
+        a: storage set $zoe hat red
+        ",
+    );
+    visit(
+        &stage,
+        "
+        join bob
+        join ada
+        wait 2
+        at ada -7 0.9 8
+        as ada persona
+        see to:ada Your personas: ada, Zoë. You wear Zoë.
+        a: profile-of 2 => $zoe
+        a: storage get $zoe hat => red
+        as ada persona switch ada
+        wait 2
+        at ada 3 0.9 4
+        ",
+    );
+}
+
+/// OUR-5
+#[test]
+fn after_an_unclean_end_storage_is_newer_than_the_world_and_the_world_is_the_last_save() {
+    let stage = Stage::of([keeper("a")]).config("[session]\nsave_every_seconds = 2");
+    let found = |ids: &str| {
+        let mut game = stage.start_with(saving(&stage));
+        let found = ids.split(' ').filter(|id| game.call("a", &format!("it = by-id {id}")) == "ok");
+        found.collect::<Vec<_>>().join(" ")
+    };
+    let mut game = stage.start_with(saving(&stage));
+    game.play(
+        "a: it = spawn crate 0 0 0; set-id it asked\nsave\nsee host saved the world at tick 2",
+    );
+    game.play("a: it = spawn crate 0 0 0; set-id it late; storage set shared late yes");
+    drop(game);
+    assert_eq!(found("asked late"), "asked");
+
+    let mut game = stage.start_with(saving(&stage));
+    game.play(
+        "a: storage get shared late => yes\na: it = spawn crate 0 0 0; set-id it timely\nwait 2s",
+    );
+    game.play("a: it = spawn crate 0 0 0; set-id it late");
+    drop(game);
+    assert_eq!(found("asked timely late"), "asked timely");
+}
+
+#[test]
+fn saving_without_a_data_folder_says_how_to_give_one() {
+    alone()
+        .play("save\nsee refused: there is nowhere to save; start the session with `--data DIR`");
+}
+
+/// FLD-9
+#[test]
+fn a_hold_is_not_saved_and_the_card_hears_that_it_was_interrupted() {
+    let stage = Stage::of([keeper("a")]);
+    visit(
+        &stage,
+        "
+        a: computer = spawn block 0 0.5 0; set-id computer computer; pig = spawn pig 3 0.5 0; set-id pig pig
+        a: arm = mount computer; card arm capture pig; card arm move 0 0 4
+        wait 1s
+        ",
+    );
+    visit(
+        &stage,
+        "
+        a: computer = by-id computer; arm = mount computer; pig = by-id pig
+        a: card arm pull => lost interrupted
+        a: card arm get => idle
+        wait 2s
+        a: get pig transform translation => ~3 ~0.5 ~0
+        ",
+    );
+}
+
+/// OUR-6
+#[test]
+fn failures_quarantine_and_disabling_erase_neither_entities_nor_storage() {
+    let stage = Stage::of([keeper("a")]).troubled();
+    let check =
+        "a: it = by-id gate => ok\na: things instances => [crate it]\na: storage get shared n => 1";
+    visit(
+        &stage,
+        &format!(
+            "
+            a: it = spawn crate 0 0 0; set-id it gate; storage set shared n 1
+            a& panic once
+            see restarted
+            {check}
+            disable a
+            enable a
+            wait 1
+            {check}
+            a& panic once
+            wait 1
+            a& panic twice
+            see quarantined
+            "
+        ),
+    );
+    visit(&stage, check);
+}
+
+#[test]
+fn data_of_an_absent_mod_and_instances_of_its_archetypes_wait_for_its_return() {
+    let stage = Stage::of([keeper("a"), keeper("b")]);
+    visit(
+        &stage,
+        "
+        a: it = spawn t:b/archetype/crate 0 0 0; set-id it borrowed
+        b: it = spawn crate 0 0 0; set-id it own; storage set shared n 1
+        ",
+    );
+    let (folder, away) = (stage.path().join("workshop/t/b"), stage.path().join("away"));
+    fs::rename(&folder, &away).unwrap();
+    visit(&stage, "a: it = by-id borrowed => none\na: storage set shared n 2\nsave");
+    fs::rename(&away, &folder).unwrap();
+    visit(
+        &stage,
+        "a: it = by-id borrowed => ok\nb: it = by-id own => ok\nb: storage get shared n => 1",
+    );
+}
+
+#[test]
+fn a_save_that_cannot_be_used_is_refused_with_the_reason_and_left_as_it_is() {
+    let stage = Stage::of([Mod::probe("a")]);
+    visit(&stage, "join ada\na: storage set shared motto per-ardua-ad-astra");
+    let (data, file) = (stage.path().join("data"), stage.path().join("data/roost.db"));
+    let good = fs::read(&file).unwrap();
+
+    let altered = |sql: &str| {
+        fs::write(&file, &good).unwrap();
+        Connection::open(&file).unwrap().execute_batch(sql).unwrap();
+        fs::read(&file).unwrap()
+    };
+    let flipped = |text: &[u8]| {
+        let mut bytes = good.clone();
+        bytes[good.windows(text.len()).rposition(|window| window == text).unwrap()] ^= 1;
+        bytes
+    };
+    let mut scribbled = good.clone();
+    scribbled[4096..].fill(0xa5);
+    let cases = [
+        (altered("PRAGMA user_version = 2"), "a newer Roost wrote it, in format 2"),
+        (altered("PRAGMA application_id = 7"), "it is not a Roost save"),
+        (altered("DROP TABLE sessions"), "it is corrupt"),
+        (flipped(b"per-ardua"), "a value that t:a stored does not match its checksum"),
+        (flipped(b"\"ada\""), "a row of `rosters` does not match its checksum"),
+        (good[..good.len() / 2].to_vec(), "it is corrupt"),
+        (scribbled, "it is corrupt"),
+        (b"Dear diary, this is not a database at all.".repeat(100), "it is corrupt"),
+    ];
+    for (bytes, reason) in cases {
+        fs::write(&file, &bytes).unwrap();
+        let message = refusal(&stage, &data);
+        assert!(message.contains("roost.db") && message.contains(reason), "{message}");
+        assert!(fs::read(&file).unwrap() == bytes, "the file changed: {message}");
+    }
+
+    fs::write(&file, &good).unwrap();
+    let mut first = stage.start_with(saving(&stage));
+    assert!(refusal(&stage, &data).contains("it is in use by another process"));
+    first.play("a: storage get shared motto => per-ardua-ad-astra");
+}
+
+#[test]
+fn a_backup_taken_while_the_session_runs_opens() {
+    let stage = alone();
+    visit(&stage, "a: storage set shared n 1");
+    let _running = stage.start_with(saving(&stage));
+    let other = alone();
+    fs::create_dir(other.path().join("data")).unwrap();
+    let flags = rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY;
+    let live = Connection::open_with_flags(stage.path().join("data/roost.db"), flags).unwrap();
+    live.execute("VACUUM INTO ?", [other.path().join("data/roost.db").to_str()]).unwrap();
+    visit(&other, "a: storage get shared n => 1");
+}
+
+/// LIF-10, OUR-6
+#[test]
+fn a_mod_with_very_many_entities_restarts_over_several_ticks_and_loses_none() {
+    const MANY: usize = 10_000;
+    let stage = Stage::of([keeper("a"), kit("b")]).troubled();
+    let mut game = stage.start_with(saving(&stage));
+    game.play(&format!("a: repeat {MANY} spawn crate {{i}} 0 0\na& panic now\nsee failed in"));
+    let count = |game: &Game| game.session.world(|world| world.entity_count());
+    let mut counts = vec![MANY, count(&game)];
+    while game.status("t:a").state == ModState::Restarting {
+        game.play("b: ticks");
+        counts.push(count(&game));
+    }
+    assert!(counts.windows(2).all(|pair| pair[0].abs_diff(pair[1]) <= 2048), "{counts:?}");
+    assert!(counts.contains(&0) && counts.ends_with(&[MANY]), "{counts:?}");
+
+    // Whether they are on their way out or in, a save has them all, once.
+    for ticks in [2, 7] {
+        game.play(&format!("disable a\nenable a\nwait {ticks}"));
+        assert!((1..MANY).contains(&count(&game)));
+        game.session.finish().unwrap();
+        game = stage.start_with(saving(&stage));
+        assert_eq!(count(&game), MANY);
+    }
+}
