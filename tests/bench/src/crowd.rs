@@ -1,0 +1,123 @@
+//! Players walk among ten times as many solid props, which report their contacts.
+
+use std::f32::consts::TAU;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use roost_host::{Input, Report, Session};
+
+use crate::measure::{check_agreement, in_turn, report};
+use crate::rapier::PlainLoop;
+use crate::stage::{Bench, ROOMY, Worker, player, populate, tick};
+use crate::workloads::{PLAYERS, lattice, scatter};
+
+const PROPS_EACH: usize = 10;
+const SPACING: f32 = 4.0;
+/// Each player turns once in this many ticks, and they take it in turns.
+const TURN_EVERY: usize = 64;
+
+/// Where everything starts, and which way each player walks on each tick.
+#[derive(Clone, Copy)]
+pub struct Plan {
+    pub players: usize,
+}
+
+impl Plan {
+    pub fn props(self) -> impl Iterator<Item = (f32, f32)> {
+        let count = self.players * PROPS_EACH;
+        (0..count).map(move |index| lattice(index, count, SPACING))
+    }
+
+    /// Midway between props.
+    pub fn starts(self) -> impl Iterator<Item = (f32, f32)> {
+        self.props().step_by(PROPS_EACH).map(|(x, z)| (x + SPACING / 2.0, z + SPACING / 2.0))
+    }
+
+    /// The players who turn on this step, and their new directions.
+    pub fn turns(self, step: usize) -> impl Iterator<Item = (usize, f32, f32)> {
+        let turning = (0..self.players)
+            .filter(move |index| step == 0 || (index + step).is_multiple_of(TURN_EVERY));
+        turning.map(move |index| {
+            let (z, x) = (scatter(index + step * self.players, 0) * TAU).sin_cos();
+            (index, x, z)
+        })
+    }
+}
+
+pub struct Crowd {
+    pub session: Session,
+    plan: Plan,
+    steps: usize,
+}
+
+impl Crowd {
+    pub fn start(bench: &Bench, players: usize, others: &[Worker], limits: &str) -> Result<Self> {
+        let props = Worker {
+            job: "props",
+            ticks: false,
+            thing: "contact = true",
+            lattice: (players * PROPS_EACH, SPACING, 0.5),
+        };
+        let (mut session, plan) =
+            (bench.start(&[&[props], others].concat(), limits)?, Plan { players });
+        populate(&mut session, plan.starts());
+        Ok(Self { session, plan, steps: 0 })
+    }
+
+    fn roomy(bench: &Bench, players: usize) -> Result<Self> {
+        Self::start(
+            bench,
+            players,
+            &[],
+            &format!("{ROOMY}colliders_per_mod = 200_000\ncontact_pairs_per_mod = 200_000"),
+        )
+    }
+
+    pub fn inputs(&mut self) -> Vec<Input> {
+        self.steps += 1;
+        self.plan
+            .turns(self.steps - 1)
+            .map(|(index, x, z)| Input::Steer { name: player(index), x, z })
+            .collect()
+    }
+
+    fn step(&mut self) -> Result<Duration> {
+        let inputs = self.inputs();
+        tick(&mut self.session, inputs)
+    }
+
+    /// How many times a player has begun to touch a prop.
+    fn touches(&mut self) -> Result<f64> {
+        let records = self.session.tick([Input::Verb { text: "touches".into() }]);
+        let count = records.iter().find_map(|record| match &record.report {
+            Report::Log { text, .. } => text.strip_prefix("touches ")?.parse().ok(),
+            _ => None,
+        });
+        count.context("the mod did not answer")
+    }
+}
+
+pub fn against_rapier(bench: &Bench) -> Result<()> {
+    let mut ours = Crowd::roomy(bench, PLAYERS)?;
+    let mut theirs = PlainLoop::new(ours.plan);
+    ours.step()?;
+    theirs.step();
+    let places = (0..PLAYERS).filter_map(|index| ours.session.position_of(&player(index)));
+    check_agreement(&places.flat_map(|[x, _, z]| [x, z]).collect::<Vec<_>>(), &theirs.places())?;
+
+    let [our_time, their_time] = in_turn(50, [&mut || ours.step(), &mut || Ok(theirs.step())])?;
+    report("crowd", our_time, their_time);
+    // Paths part at the first graze, so only the totals can be compared.
+    let (touches, theirs) = (ours.touches()?, theirs.touches as f64);
+    eprintln!("    {touches} touches against {theirs}");
+    ensure!((0.7..1.4).contains(&(touches / theirs)), "the two sides did not do the same work");
+    Ok(())
+}
+
+pub fn growth(bench: &Bench) -> Result<()> {
+    let (mut large, mut small) =
+        (Crowd::roomy(bench, 10 * PLAYERS)?, Crowd::roomy(bench, PLAYERS)?);
+    let [large, small] = in_turn(30, [&mut || large.step(), &mut || small.step()])?;
+    report("growth", large / 10, small);
+    Ok(())
+}

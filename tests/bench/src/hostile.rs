@@ -1,0 +1,136 @@
+//! What mods that mean harm can do to a tick.
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use roost_host::{Input, ModState, Report};
+
+use crate::crowd::Crowd;
+use crate::measure::{percentile, report, timed};
+use crate::stage::{Bench, Worker};
+use crate::workloads::PLAYERS;
+
+const PERIOD: Duration = Duration::from_micros(15_625);
+
+/// Every loop of imports that the guest knows.
+const FLOODS: [&str; 30] = [
+    "now",
+    "log",
+    "log-huge",
+    "print",
+    "clock",
+    "resolve",
+    "participants",
+    "spawn",
+    "position",
+    "set-position",
+    "set-label",
+    "refused",
+    "set-id",
+    "find",
+    "raycast",
+    "intersections",
+    "sense",
+    "cast",
+    "instances",
+    "poses",
+    "timers",
+    "scan",
+    "mount",
+    "move-to",
+    "enqueue",
+    "verb",
+    "speak",
+    "store",
+    "keys",
+    "pile",
+];
+
+/// With every limit at its default.
+pub fn beside_a_crowd(bench: &Bench) -> Result<()> {
+    let jobs = ["spin", "divide", "intersections", "log", "thrash", "fill", "pile", "pile"];
+    let villains = jobs.map(|job| Worker {
+        job,
+        ticks: true,
+        thing: "contact = true",
+        lattice: (1, 1.0, 0.5),
+    });
+    let mut crowd = Crowd::start(bench, PLAYERS, &villains, "")?;
+    let mut times = Vec::new();
+    for _ in 0..2000 {
+        let inputs = crowd.inputs();
+        let (time, records) = timed(|| crowd.session.tick_within(inputs, PERIOD / 2));
+        ensure!(
+            !records.iter().any(|record| matches!(record.report, Report::Failed { .. })),
+            "a mod stopped: {records:?}"
+        );
+        times.push(time);
+    }
+    let mods = crowd.session.mods();
+    ensure!(mods.iter().all(|status| status.state == ModState::Running), "a mod is not running");
+    report("hostile", percentile(times.clone(), 99), PERIOD);
+    let worst = times.iter().max().copied().unwrap_or_default();
+    eprintln!(
+        "    median {:.2?}, worst {worst:.2?}; the crowd's mod lost {} events",
+        percentile(times, 50),
+        mods[0].dropped
+    );
+    Ok(())
+}
+
+/// The worst ticks around a mod that has all the entities it may, and saves them.
+pub fn collapse(bench: &Bench) -> Result<()> {
+    const QUOTA: usize = 131_072;
+    let thing = "[roost]\nsave-entities = true";
+    let worker = Worker { job: "idle", ticks: false, thing, lattice: (QUOTA, 1.0, 0.5) };
+    let mut session = bench.start(&[worker], "")?;
+    let snapshots = (0..5).map(|_| timed(|| session.world(|world| world.snapshot())).0);
+    report("save-tick", percentile(snapshots.collect(), 50), PERIOD);
+
+    let mut inputs = vec![Input::Disable { module: "w000".into() }];
+    let mut worst = Duration::ZERO;
+    while session.world(|world| world.entity_count()) > 0 {
+        worst = worst.max(timed(|| session.tick(inputs.drain(..))).0);
+    }
+    report("teardown-tick", worst, PERIOD);
+    Ok(())
+}
+
+/// The host's time for each unit of fuel, in a loop of each import and in a loop of nothing.
+pub fn prices(bench: &Bench) -> Result<()> {
+    let nanoseconds_per_fuel = |job| -> Result<f64> {
+        let worker = Worker {
+            job,
+            ticks: true,
+            thing: "kind = 'creature'\ncontact = true",
+            lattice: (1000, 1.1, 0.5),
+        };
+        let mut session = bench.start(&[worker], "")?;
+        let mut rates = Vec::new();
+        for _ in 0..6 {
+            let (mut time, mut fuel) = (Duration::ZERO, 0);
+            for _ in 0..16 {
+                session.tick_within([], Duration::from_secs(60));
+                let status = &session.mods()[0];
+                (time, fuel) = (time + status.time_last_tick, fuel + status.fuel_last_tick);
+            }
+            rates.extend((fuel > 0).then(|| time.as_nanos() as f64 / fuel as f64));
+        }
+        ensure!(session.mods()[0].fuel_total > 100_000_000, "the loop of {job} did not run");
+        rates.sort_by(f64::total_cmp);
+        Ok(rates[rates.len() / 2])
+    };
+    let spin = nanoseconds_per_fuel("spin")?;
+    eprintln!("    spinning takes {spin:.2} ns for each unit of fuel");
+    let mut dearest = 0.0_f64;
+    for job in FLOODS {
+        let rate = nanoseconds_per_fuel(job)?;
+        eprintln!("    {job} takes {rate:.2}");
+        dearest = dearest.max(rate);
+    }
+    println!("import-loop-spin {:.3}", dearest / spin);
+    for job in ["divide", "thrash", "fill"] {
+        println!("{job}-spin {:.3}", nanoseconds_per_fuel(job)? / spin);
+    }
+    Ok(())
+}
