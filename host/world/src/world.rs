@@ -194,6 +194,8 @@ impl World {
     /// Starts the next tick. The first is 1; tick 0 is the time before it, when mods start.
     pub fn begin_tick(&mut self) {
         self.tick += 1;
+        // Looking at the world between ticks counts work too, and a replay does not look.
+        self.take_work();
     }
 
     /// Advances everything that moves by one tick.

@@ -46,9 +46,22 @@ fn a_recording_alone_replays_the_content_the_starting_data_the_seed_and_the_relo
     let mut game = stage.start_with(saving(&stage).seed(99).record(&file));
     game.play("join ada\nsteer ada 1 0\na: storage get shared n; it = by-id pig; random; entropy; clock; answer s");
     stage.install(keeper("a").hooks("on_join"));
-    let transcript =
-        play_to_the_end(game, "reload a\njoin bob\nsee t:a join 2\nsave\nwait 1s\nwhere ada\nmods");
+    let transcript = play_to_the_end(
+        game,
+        "reload a\nwait 1\njoin bob\nsee t:a join 2\nsave\nwait 1s\nwhere ada\nmods",
+    );
     drop(stage);
+    assert_replays(&file, &transcript);
+}
+
+#[test]
+fn saving_changes_nothing_that_a_replay_would_miss() {
+    let (_folder, file) = tape();
+    let stage = alone();
+    // Only the save sees where ada stands: she has no body when she leaves.
+    let script =
+        "join ada\nplace ada 7 0.9 7\nsave\nwait 1\ndespawn ada\nleave ada\njoin ada\nwait 2";
+    let transcript = play_to_the_end(stage.start_with(saving(&stage).record(&file)), script);
     assert_replays(&file, &transcript);
 }
 
@@ -83,7 +96,7 @@ fn changed_mods_differ_from_the_tick_at_which_they_first_behave_otherwise() {
         "wait 9\njoin ada\nwait 3",
     );
     let differing = || play_back(&mut Replay::open_with(host(), &file, stage.content()).unwrap()).1;
-    assert_eq!(differing(), []);
+    assert_eq!(differing(), [0; 0]);
     stage.install(kit("a").hooks("on_join"));
     assert_eq!(differing(), [10]);
 }

@@ -106,6 +106,8 @@ impl Session {
         let accounts = std::mem::take(&mut game.accounts_changed);
         let storage_changed = std::mem::take(&mut game.storage_changed);
         let Some(writer) = &self.keeping.writer else { return };
+        // A replay has no writer, so from here on the game is only read.
+        let game = &*game;
         let mut changes = Saved::default();
         if storage_changed {
             let shelf = |state: &crate::state::ModState| {
@@ -120,12 +122,7 @@ impl Session {
                 .values()
                 .filter_map(|player| player.who.account)
                 .filter(|_| whole_world);
-            let accounts: Vec<_> = present.chain(accounts).collect();
-            let rosters = game.world.rosters();
-            changes.rosters = accounts
-                .into_iter()
-                .filter_map(|id| Some((id, rosters.get(&id)?.clone())))
-                .collect();
+            changes.rosters = game.world.rosters(present.chain(accounts));
         }
         if whole_world {
             changes.entities = game.saved_entities();

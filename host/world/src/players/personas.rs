@@ -31,6 +31,12 @@ impl Roster {
         let name = name.trim().to_lowercase();
         self.personas.iter().find(|persona| persona.name.to_lowercase() == name)
     }
+
+    fn set_place(&mut self, of: Uuid, place: SpawnPoint) {
+        if let Some(persona) = self.personas.iter_mut().find(|persona| persona.id == of) {
+            persona.place = Some(place);
+        }
+    }
 }
 
 impl World {
@@ -39,12 +45,18 @@ impl World {
         self.players.rosters = rosters;
     }
 
-    /// Every account's roster, with the places of those present brought up to date.
-    pub fn rosters(&mut self) -> &BTreeMap<Uuid, Roster> {
-        for session in self.players.present.keys().copied().collect::<Vec<_>>() {
-            self.remember_place(session);
+    /// Copies of these accounts' rosters, with the places of those present brought up to date.
+    pub fn rosters(&self, accounts: impl IntoIterator<Item = Uuid>) -> BTreeMap<Uuid, Roster> {
+        let copy = |account| Some((account, self.players.rosters.get(&account)?.clone()));
+        let mut rosters: BTreeMap<_, _> = accounts.into_iter().filter_map(copy).collect();
+        for (&session, participant) in &self.players.present {
+            if let Some(roster) = participant.player.user.and_then(|user| rosters.get_mut(&user))
+                && let Some((worn, place)) = self.present_place(session)
+            {
+                roster.set_place(worn, place);
+            }
         }
-        &self.players.rosters
+        rosters
     }
 
     pub fn personas(&self, session: SessionId) -> Result<&[Persona], Refusal> {
@@ -159,17 +171,20 @@ impl World {
         }
     }
 
-    pub(super) fn remember_place(&mut self, session: SessionId) {
-        let Some(participant) = self.players.present.get(&session) else { return };
-        let (Some(body), Some(worn)) = (participant.body, participant.player.profile) else {
-            return;
-        };
-        let body = &self.entities[body];
+    /// The persona being worn, and where its body stands.
+    fn present_place(&self, session: SessionId) -> Option<(Uuid, SpawnPoint)> {
+        let participant = self.players.present.get(&session)?;
+        let body = &self.entities[participant.body?];
         let place = SpawnPoint { position: body.position(), yaw: body.yaw() };
-        let personas = self.roster_mut(session).into_iter().flat_map(|roster| &mut roster.personas);
-        personas
-            .filter(|persona| persona.id == worn)
-            .for_each(|persona| persona.place = Some(place));
+        Some((participant.player.profile?, place))
+    }
+
+    pub(super) fn remember_place(&mut self, session: SessionId) {
+        if let Some((worn, place)) = self.present_place(session)
+            && let Ok(roster) = self.roster_mut(session)
+        {
+            roster.set_place(worn, place);
+        }
     }
 
     /// Where the persona being worn last stood, unless that is over a bottomless drop.

@@ -38,7 +38,7 @@ fn a_persona_outlasts_the_session_and_returns_to_where_it_stood() {
     old.place(Caller::OPERATOR, body, Vec3::new(8.0, 0.9, 0.0)).unwrap();
 
     let mut new = world();
-    new.load_rosters(old.rosters().clone());
+    new.load_rosters(old.rosters(old.player(ada).unwrap().user));
     let ada = new.join("ada", Identity::account_named("ada"));
     let body = new.body_of(ada.session).unwrap();
     assert_eq!((ada.profile, new.at(body).x), (created[0], 8.0));
