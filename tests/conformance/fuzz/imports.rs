@@ -89,9 +89,10 @@ const CALLS: &[&str] = &[
     "act E wait N",
     "act E step",
     "act E stop",
-    "act approve W",
+    "act approve T",
+    "act approve take",
     "act tell S T",
-    "act verb queued T W",
+    "act verb queued T T",
     "chat E listen N",
     "chat E stop N",
     "chat E shout N T",
@@ -200,7 +201,7 @@ fn no_sequence_of_imports_panics_the_host_breaks_an_invariant_or_spoils_the_save
             assert_eq!(game.session.world(|world| world.check_invariants()), Ok(()), "{lines:#?}");
         }
         // The probe traps on a refusal that is not well formed.
-        assert_eq!(game.find("failed in"), []);
+        assert_eq!(game.find("failed in"), [], "{:#?}", game.find("t:* error:"));
         assert!(game.find("refused (code").len() > 100 && game.find(" = ok").len() > 100);
         let transcript = game.transcript();
         game.session.finish().unwrap();

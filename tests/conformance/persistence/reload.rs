@@ -26,7 +26,7 @@ fn a_reload_passes_on_state_entities_and_waiting_events_and_drops_registrations(
         wait 3
         a: pig = by-id pig => ok
         a: unit speed $unit => 1
-        a: arm = mount pig; raise ping
+        a: arm = mount pig; raise ping x
         as ada wave
         wait 2
         see Unknown verb `wave`
@@ -127,7 +127,7 @@ fn added_declarations_and_hooks_apply_live_and_other_changes_are_refused_by_name
             .signal("Ping", "SERVER_MODS")
     };
     stage.install(grown(1.0).hooks("on_join"));
-    game.play("reload a\nsee with its state\na: it = spawn barrel 0 0 0; raise ping\njoin ada\nsee t:a join 1");
+    game.play("reload a\nsee with its state\na: it = spawn barrel 0 0 0; raise ping x\njoin ada\nsee t:a join 1");
     stage.install(grown(2.0).gamemode());
     game.play(
         "reload a\nsee was not reloaded*the gamemode role changed*the archetype `crate` changed",

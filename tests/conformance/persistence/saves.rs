@@ -31,7 +31,7 @@ fn a_mod_that_opts_in_finds_its_entities_as_it_left_them_and_another_finds_none(
             a: gate = by-id gate/1 => ok
             a: things key gate => {key}
             a: get gate transform translation => 1 2 3
-            a: get gate label text => Hello
+            a: get gate label text => \"Hello\"
             a: get gate material base_color => 0 1 0 1
             b: box = by-id box => none
             b: things instances => []

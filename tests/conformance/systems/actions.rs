@@ -187,6 +187,9 @@ fn a_mod_directs_only_mobiles_it_may_write_and_tells_one_player() {
         a: p = spawn pig 0 0.5 5; act tell 2 just%20you
         see to:bob just you
         never to:ada
+        join cy
+        leave cy
+        a: act tell 3 too%20late; act tell 4 no%20one => ok; error 100 *
         share p a b
         b: act p jump; act p step; act p stop; act @1 jump => error 100 *; error 100 *; error 100 *; error 100 *
         ",

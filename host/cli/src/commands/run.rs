@@ -103,7 +103,9 @@ fn draw_flame_graph(stacks: &[(String, u64)], file: &Path) -> Result<()> {
     (options.title, options.count_name) =
         ("Fuel by mod, handler and function".into(), "fuel".into());
     options.deterministic = true;
-    let lines: Vec<_> = stacks.iter().map(|(stack, fuel)| format!("{stack} {fuel}")).collect();
+    // A name that ended in a space and a number would be read as a second count.
+    let line = |(stack, fuel): &(String, u64)| format!("{} {fuel}", stack.replace(' ', "\u{a0}"));
+    let lines: Vec<_> = stacks.iter().map(line).collect();
     let mut svg = Vec::new();
     inferno::flamegraph::from_lines(&mut options, lines.iter().map(String::as_str), &mut svg)?;
     Ok(std::fs::write(file, svg)?)

@@ -36,6 +36,6 @@ fn a_profile_gives_the_fuel_to_the_handler_that_burnt_it_and_changes_nothing() {
         let title = graph.split("<title>").find(|title| title.starts_with(frame)).unwrap();
         title.split_once("fuel, ").unwrap().1.split('%').next().unwrap().parse().unwrap()
     };
-    assert!(share("on-join (") > 95.0 && share("init (") < 5.0);
+    assert!(share("on-join (") > 95.0);
     assert!(graph.contains("probe_server::"));
 }

@@ -20,7 +20,8 @@ fn the_tutorials_files_and_commands_work_in_their_order() {
             if let Some(arguments) = line.strip_prefix("roost ") {
                 let printed =
                     Printed::by(folder.command(arguments).current_dir(folder.path(here)), 0);
-                assert!(!(printed.out + &printed.err).contains("warning"), "`{line}` warns");
+                let printed = printed.out + &printed.err;
+                assert!(!printed.contains("warning"), "`{line}` warns:\n{printed}");
                 commands += 1;
             }
         }

@@ -82,9 +82,14 @@ impl actions::Host for Guest {
             import.charge(price::bytes(text.len()));
             Refused::check_size(text.len(), import.game.limits.line_bytes)?;
             let session = SessionId(player);
+            // A player can leave before any handler runs, and that should not fail the handler.
+            if import.game.world.has_left(session) {
+                return Ok(());
+            }
             if !import.game.players.contains_key(&session) {
-                return Err(Code::Host
-                    .because(format!("no one present has session {player}; they may have left")));
+                return Err(Code::Host.because(format!(
+                    "no one has had the session id {player}; use one that a `player` gave"
+                )));
             }
             import.game.check_tell_budget(import.half, session)?;
             import.charge(price::each(text.len(), 40));

@@ -57,7 +57,13 @@ fn append_all(mut file: File, queue: &Receiver<Entry>) -> io::Result<()> {
         let due = Instant::now() + INTERVAL;
         while batch.len() < BATCH_BYTES && Instant::now() < due && !ended {
             match queue.recv_timeout(due.saturating_duration_since(Instant::now())) {
-                Ok(entry) => ciborium::into_writer(&entry, &mut batch).map_err(io::Error::other)?,
+                Ok(entry) => {
+                    ciborium::into_writer(&entry, &mut batch).map_err(io::Error::other)?;
+                    // Nothing plays without the start, so it does not wait for company.
+                    if matches!(entry, Entry::Start(_)) {
+                        break;
+                    }
+                }
                 Err(why) => ended = why == RecvTimeoutError::Disconnected,
             }
         }

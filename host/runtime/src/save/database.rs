@@ -40,7 +40,16 @@ pub(crate) struct Database {
     written: BTreeMap<String, Shelf>,
     /// Counts this session among those that the save has seen, from 1.
     pub(crate) session_number: u64,
-    _lock: File,
+    _lock: Lock,
+}
+
+struct Lock(File);
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        // Closing is not enough while a child process that is being started shares the file.
+        let _ = self.0.unlock();
+    }
 }
 
 enum Problem {
@@ -138,14 +147,14 @@ impl Database {
     }
 }
 
-fn lock(folder: &Path) -> Result<File, Problem> {
+fn lock(folder: &Path) -> Result<Lock, Problem> {
     let unusable =
         |error| Problem::Other(format!("{error}; choose a data folder that can be written"));
     fs::create_dir_all(folder).map_err(unusable)?;
     let file =
         File::options().create(true).append(true).open(folder.join(LOCK)).map_err(unusable)?;
     match file.try_lock() {
-        Ok(()) => Ok(file),
+        Ok(()) => Ok(Lock(file)),
         Err(TryLockError::WouldBlock) => Err(Problem::Other(
             "it is in use by another process; stop that one, or choose another data folder".into(),
         )),

@@ -131,6 +131,11 @@ impl World {
         self.bind(session, body);
     }
 
+    /// Whether this session began and has ended.
+    pub fn has_left(&self, session: SessionId) -> bool {
+        (1..=self.players.joined).contains(&session.0) && self.player(session).is_none()
+    }
+
     pub fn player(&self, session: SessionId) -> Option<&Player> {
         self.players.present.get(&session).map(|participant| &participant.player)
     }
