@@ -88,6 +88,7 @@ impl Host {
             .cache(cache)
             .consume_fuel(true)
             .wasm_component_model_async(true)
+            .wasm_memory64(false)
             .relaxed_simd_deterministic(true)
             .wasm_backtrace_max_frames(std::num::NonZeroUsize::new(BACKTRACE_FRAMES));
         let link = || -> wasmtime::Result<_> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The runtime's limits. A unit of fuel is about one WebAssembly instruction, or one nanosecond of
+/// The runtime's limits. A unit of fuel is about one WebAssembly instruction, or 0.3 ns of
 /// the host's work in an import.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -79,8 +79,8 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self {
-            fuel_per_second: 512_000_000,
-            client_fuel_per_second: 256_000_000,
+            fuel_per_second: 1_536_000_000,
+            client_fuel_per_second: 768_000_000,
             init_fuel: 10_000_000_000,
             call_ticks: 400,
             memory_mb: 128,

@@ -2,6 +2,8 @@
 //!
 //! Invariant: a unit never passes its target, and ends exactly on it.
 
+use std::collections::BTreeSet;
+
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 use slotmap::{Key as _, KeyData, SlotMap};
@@ -60,6 +62,8 @@ impl Default for Squad {
 pub(crate) struct Units {
     pub all: SlotMap<UnitKey, Unit>,
     by_entity: FxHashMap<Slot, SmallVec<[UnitKey; 1]>>,
+    /// The mods that have orders, and some whose last order has just ended.
+    commanders: BTreeSet<ModId>,
 }
 
 impl World {
@@ -159,6 +163,7 @@ impl World {
         target: Vec2,
     ) -> Result<Vec<UnitId>, Refusal> {
         values::ground_point("a target", target)?;
+        self.units.commanders.insert(of);
         let mut unknown = Vec::new();
         for unit in units {
             let Some(key) = self.unit_key(of, unit) else {
@@ -228,9 +233,9 @@ impl World {
     /// Moves each ordered unit that goes straight, and points each mobile one on its way.
     pub(crate) fn step_orders(&mut self) {
         let dt = self.dt();
-        let busy = self.mods.ids().filter(|&of| !self.mods[of].squad.orders.is_empty());
-        let share = self.work_share(busy.count());
-        for of in self.mods.ids() {
+        self.units.commanders.retain(|&of| !self.mods[of].squad.orders.is_empty());
+        let share = self.work_share(self.units.commanders.len());
+        for of in self.units.commanders.clone() {
             let Squad { threshold, enabled, first, ref orders, .. } = self.mods[of].squad;
             let (first, spent_at) = (first.min(orders.len()), self.work.total() + share);
             for index in (first..orders.len()).chain(0..first) {
@@ -266,7 +271,7 @@ impl World {
     /// Ends the orders of those that have arrived or are stuck.
     pub(crate) fn review_orders(&mut self) {
         let rate = self.settings.tick_rate;
-        for to in self.mods.ids() {
+        for to in self.units.commanders.clone() {
             let (mut arrived, mut stuck) = (Vec::new(), Vec::new());
             for order in self.mods[to].squad.orders.iter_mut().filter(|order| order.stepped) {
                 order.stepped = false;

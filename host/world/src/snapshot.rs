@@ -38,15 +38,16 @@ impl ModSnapshot {
     }
 }
 
+/// Kept small, because a save makes one for every entity within a tick.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SavedEntity {
     key: Key,
     archetype: Arc<str>,
-    name: Option<String>,
+    name: Option<Arc<str>>,
     node: SavedNode,
-    parts: Vec<(u32, SavedNode)>,
+    parts: Box<[(u32, SavedNode)]>,
     /// The mod that gave it, the part, and the id.
-    ids: Vec<(String, Option<u32>, String)>,
+    ids: Box<[(String, Option<u32>, Arc<str>)]>,
     speed: f32,
     /// Saved on both sides, since the two may belong to different mods.
     carries: Option<Key>,
@@ -59,7 +60,7 @@ struct SavedNode {
     transform: Transform,
     color: Option<[f32; 4]>,
     /// With the name of the mod that it belongs to.
-    label: Option<(Label, Option<String>)>,
+    label: Option<Box<(Label, Option<String>)>>,
     removed: bool,
 }
 
@@ -77,8 +78,10 @@ impl World {
     }
 
     pub fn snapshot_mod(&self, of: ModId) -> ModSnapshot {
-        let slots = self.spawned_by(of).into_iter();
-        ModSnapshot { entities: slots.filter_map(|slot| self.saved(slot)).collect() }
+        let slots = self.spawned_by(of);
+        let mut entities = VecDeque::with_capacity(slots.len());
+        entities.extend(slots.into_iter().filter_map(|slot| self.saved(slot)));
+        ModSnapshot { entities }
     }
 
     /// `None` if it is gone, or is a possessed body.
@@ -88,22 +91,21 @@ impl World {
         let node = |state: &NodeState| SavedNode {
             transform: state.transform,
             color: state.color,
-            label: state
-                .label
-                .as_ref()
-                .map(|it| (it.label.clone(), it.writer.and_then(Who::as_mod).map(mod_name))),
+            label: state.label.as_ref().map(|it| {
+                Box::new((it.label.clone(), it.writer.and_then(Who::as_mod).map(mod_name)))
+            }),
             removed: state.removed,
         };
         Some(SavedEntity {
             key: entity.key,
             archetype: entity.prototype.name.clone(),
-            name: entity.name.as_deref().map(String::from),
+            name: entity.name.clone(),
             node: node(&entity.node),
             parts: entity.parts.iter().map(|(&part, state)| (part, node(state))).collect(),
             ids: entity
                 .ids
                 .iter()
-                .map(|(&(by, part), id)| (mod_name(by), part, id.to_string()))
+                .map(|(&(by, part), id)| (mod_name(by), part, id.clone()))
                 .collect(),
             speed: entity.motion.speed,
             carries: entity.carries.map(|item| self.entities[item].key),
@@ -156,7 +158,7 @@ impl World {
         for (part, node) in
             parts.map(|(part, node)| (Some(*part), node)).chain([(None, &saved.node)])
         {
-            let label = node.label.clone().map(|(label, writer)| {
+            let label = node.label.as_deref().cloned().map(|(label, writer)| {
                 let writer = writer.and_then(|name| self.mods.named(&name)).map(Who::Mod);
                 Box::new(WrittenLabel { label, writer })
             });
@@ -174,9 +176,9 @@ impl World {
         for (namer, part, id) in &saved.ids {
             if let Some(namer) = self.mods.named(namer)
                 && part.is_none_or(|part| part < nodes)
-                && !self.mods[namer].ids.contains_key(id.as_str())
+                && !self.mods[namer].ids.contains_key(id)
             {
-                self.give_id(namer, EntityId { slot, part: *part }, id.as_str().into());
+                self.give_id(namer, EntityId { slot, part: *part }, id.clone());
             }
         }
         if let Some(Err(clash)) =

@@ -37,7 +37,7 @@ fn a_half_that_cannot_be_instantiated_is_left_out() {
         ("(func $start (loop br 0)) (start $start)", "fuel"),
         ("(func $start unreachable) (start $start)", "unreachable"),
         ("(memory 1100) (memory 1100)", "128 MiB"),
-        ("(table 100000000 funcref)", "128 MiB"),
+        ("(table 100000000 funcref)", "100000 elements"),
     ] {
         let stage = Stage::of([Mod::new("bad").server(wat::server(fields)), Mod::probe("good")]);
         let game = stage.limits("init_fuel = 200_000_000").troubled().play(&format!(

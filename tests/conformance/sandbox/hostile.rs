@@ -20,9 +20,8 @@ fn beside_a_healthy_mod(hostile: Mod) -> Game {
     for _ in 0..TICKS {
         assert!(game.wait(1).status("t:bad").memory_bytes <= MEMORY_MB << 20);
     }
-    // One instruction can overdraw a share, by as much as there is memory; later ticks pay it back.
     let spent = game.status("t:bad").fuel_total;
-    assert!(spent <= TICKS * POOL + (MEMORY_MB << 20), "it spent {spent} fuel");
+    assert!(spent <= (TICKS + 1) * POOL, "it spent {spent} fuel");
     game.play(&format!("healthy: ticks; pos c => {TICKS}; 1 2 3\nnever t:healthy failed"));
     game
 }
@@ -70,8 +69,7 @@ fn hoarded_memory_is_summed_over_every_memory_and_table() {
            (then (drop (memory.grow $a (i32.const 16))) (drop (memory.grow $b (i32.const 16))))))"
     ))
     .play("see t:bad failed *16 MiB");
-    written(&format!("(table $t 0 funcref) (func {ON_TICK} (drop (table.grow $t (ref.null func) (i32.const 200000))))"))
-        .play("see t:bad failed *16 MiB");
+    written(&"(table 100000 funcref)".repeat(21)).play("see t:bad failed *16 MiB");
 }
 
 /// OUR-11
@@ -132,14 +130,51 @@ fn a_straight_line_of_imports_is_sliced_like_a_loop() {
 
 /// OUR-1
 #[test]
-fn a_huge_memory_fill_is_paid_for_out_of_later_ticks() {
-    let mut game = written(&format!(
-        r#"(import "host/log" "log" (func $log (param i32 i32 i32))) (memory $big 200)
-        (func {ON_TICK} (memory.fill $big (i32.const 0) (i32.const 7) (i32.const 13000000))
-          (call $log (i32.const 2) (i32.const 0) (i32.const 0)))"#
-    ));
-    let fills = game.play("never failed").find("t:bad $").len() as u64;
-    assert!((1..=TICKS * POOL / 13_000_000 + 1).contains(&fills), "{fills} fills");
+fn large_writes_and_new_memory_are_sliced_like_a_loop() {
+    let range = "(i32.const 0) (i32.const 7) (i32.const 6000000)";
+    for (pages, work) in [
+        (1, "(drop (memory.grow $big (i32.const 100)))".to_owned()),
+        (100, format!("(memory.fill $big {range})")),
+        (100, format!("(memory.copy $big $big {range})")),
+    ] {
+        let mut game = written(&format!(
+            r#"(import "host/log" "log" (func $log (param i32 i32 i32))) (memory $big {pages} 101)
+            (func {ON_TICK} {work} (call $log (i32.const 2) (i32.const 0) (i32.const 0)))"#
+        ));
+        let ended = game.play("never failed").find("t:bad $")[0].0;
+        assert!(ended > 2, "6 MB took only until tick {ended}: {work}");
+        assert!(game.status("t:bad").fuel_peak < POOL * 11 / 10, "{work}");
+    }
+}
+
+#[test]
+fn a_write_that_is_done_in_chunks_gives_what_one_instruction_would() {
+    let text: String = (0..40_000_u32).map(|at| char::from(b'a' + (at * at % 23) as u8)).collect();
+    let mut expected = vec![b'.'; 65_536];
+    expected[3..40_000].copy_from_slice(&text.as_bytes()[1..39_998]);
+    expected.copy_within(0..50_000, 5);
+    expected.copy_within(9..49_161, 2);
+    let fields = format!(
+        r#"(import "host/log" "log" (func $log (param i32 i32 i32))) (memory $big 40)
+        (data $text "{text}") (data (memory $big) (i32.const 0) ".")
+        (func $start (memory.fill $big (i32.const 1) (i32.const 46) (i32.const 65535))) (start $start)
+        (func (export "API#init")
+          (memory.init $big $text (i32.const 3) (i32.const 1) (i32.const 39997))
+          (memory.copy $big $big (i32.const 5) (i32.const 0) (i32.const 50000))
+          (memory.copy $big $big (i32.const 2) (i32.const 9) (i32.const 49152))
+          (memory.copy 1 $big (i32.const 0) (i32.const 0) (i32.const 65536))
+          (call $log (i32.const 2) (i32.const 0) (i32.const 65536)))"#
+    );
+    let stage = Stage::of([Mod::new("a").server(wat::server(&fields))]);
+    let transcript = stage.limits("log_line_bytes = 65536").start().transcript();
+    assert!(transcript.contains(&format!("t:a {}\n", String::from_utf8(expected).unwrap())));
+}
+
+#[test]
+fn a_table_too_large_to_write_in_one_slice_is_refused() {
+    let grow = "(drop (table.grow $table (ref.null func) (i32.const 100000)))";
+    written(&format!("(table $table 1 funcref) (func {ON_TICK} {grow})"))
+        .play("see t:bad failed in on-tick: *more than 100000 elements");
 }
 
 /// ID-6, LIF-10

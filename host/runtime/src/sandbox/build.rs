@@ -5,8 +5,8 @@ use std::fmt;
 use wasmparser::Parser;
 use wasmtime::component::{Component, InstancePre, Linker};
 
-use super::Guest;
 use super::exports::ExportIndices;
+use super::{Guest, chunking};
 
 const CONTRACT: &str = "ironlark:host/";
 const EXTENSIONS: &str = "roost:ext/";
@@ -38,7 +38,9 @@ impl Build {
     pub(crate) fn compile(linker: &Linker<Guest>, side: Side, wasm: &[u8]) -> Result<Self, String> {
         check_header(wasm)?;
         let engine = linker.engine();
-        let component = Component::from_binary(engine, wasm).map_err(|e| explain(wasm, &e))?;
+        let component = chunking::rewrite(wasm)
+            .and_then(|rewritten| Component::from_binary(engine, &rewritten))
+            .map_err(|error| explain(wasm, &error))?;
         let signature = component.component_type();
         let imports = || signature.imports(engine).map(|(name, _)| name);
         imports()

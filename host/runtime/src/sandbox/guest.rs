@@ -43,9 +43,10 @@ impl Guest {
         &self.name
     }
 
-    /// Bills the mod for the host's work, at about one unit for a nanosecond.
-    pub fn charge(&self, fuel: u64) {
-        self.meter.charge_import(fuel);
+    /// Takes from the mod's fuel what so many nanoseconds of the host's work are worth. Give an
+    /// estimate, never a reading of the clock, or the session will not replay.
+    pub fn charge(&self, nanoseconds: u64) {
+        self.meter.charge_import(nanoseconds);
     }
 
     /// False while the mod must not change anything: in a pure verb, and during a reload.

@@ -10,6 +10,8 @@ use super::{Meter, price};
 const INSTANCES: usize = 128;
 const MEMORIES: usize = 8;
 const TABLES: usize = 64;
+/// One instruction can write a whole table, and nothing can interrupt it.
+const TABLE_ELEMENTS: usize = 100_000;
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -32,7 +34,7 @@ impl MemoryLimit {
             return Err(OutOfMemory { megabytes: self.megabytes }.into());
         }
         self.meter.set_memory_bytes(total);
-        self.meter.charge(price::growth(bytes));
+        self.meter.charge(price::GROWTH);
         Ok(true)
     }
 }
@@ -57,6 +59,11 @@ impl ResourceLimiter for MemoryLimit {
         desired: usize,
         maximum: Option<usize>,
     ) -> wasmtime::Result<bool> {
+        if desired > TABLE_ELEMENTS && maximum.is_none_or(|maximum| desired <= maximum) {
+            wasmtime::bail!(
+                "it asked for a table of more than {TABLE_ELEMENTS} elements; use fewer"
+            );
+        }
         let in_bytes = |elements: usize| elements.saturating_mul(size_of::<usize>());
         self.memory_growing(in_bytes(current), in_bytes(desired), maximum.map(in_bytes))
     }

@@ -15,11 +15,11 @@ use super::{Guest, price, profile};
 
 /// The most fuel between two looks at a half. It is small so that live play can read the clock
 /// often, and large enough that resuming costs about one part in a hundred.
-pub(crate) const SLICE: u64 = 50_000;
+pub(crate) const SLICE: u64 = 100_000;
 
 /// Wasmtime checks fuel only at function entries and loop heads, so a long straight run of import
 /// calls would never yield. No compiler emits one; this much work in one slice is taken for it.
-const UNBROKEN_IMPORT_FUEL: u64 = 4_000_000;
+const UNBROKEN_IMPORT_FUEL: u64 = 12_000_000;
 
 /// Only the thread that runs the tick touches these. They are atomic because a store must be `Send`.
 #[derive(Default)]
@@ -49,13 +49,14 @@ impl Meter {
         self.spent.load(Relaxed)
     }
 
-    pub(crate) fn charge(&self, fuel: u64) {
-        add(&self.spent, fuel);
+    /// Bills the host's work, given in estimated nanoseconds.
+    pub(crate) fn charge(&self, work: u64) {
+        add(&self.spent, price::in_fuel(work));
     }
 
-    pub(crate) fn charge_import(&self, fuel: u64) {
-        self.charge(fuel);
-        add(&self.import_fuel_this_slice, fuel);
+    pub(crate) fn charge_import(&self, work: u64) {
+        self.charge(work);
+        add(&self.import_fuel_this_slice, price::in_fuel(work));
     }
 
     pub(super) fn begin_slice(&self, fuel: u64) {
@@ -125,7 +126,7 @@ pub(super) fn on_crossing(
         let guest = store.data_mut();
         let burnt = std::mem::replace(&mut guest.fuel_level, level).saturating_sub(level);
         let meter = &guest.meter;
-        meter.charge(burnt.saturating_add(price::CROSSING));
+        add(&meter.spent, burnt.saturating_add(price::in_fuel(price::CROSSING)));
         add(&meter.crossings_this_slice, 1);
         let so_far = meter.import_fuel_this_slice.load(Relaxed);
         meter.import_fuel_before_crossing.store(so_far, Relaxed);

@@ -7,6 +7,7 @@
 
 pub(crate) mod bindings;
 mod build;
+mod chunking;
 mod exports;
 mod fault;
 mod guest;

@@ -1,12 +1,18 @@
-//! What the host's own work costs a mod, in fuel. A unit stands for about a nanosecond, so that a
-//! loop of imports buys no more of a tick than a loop of instructions does.
+//! What the host's own work costs a mod, in estimated nanoseconds.
 //!
 //! The world counts the work of its rules itself. These are the costs around them.
+//! `tests/bench/run prices` checks both against the clock.
+
+/// An empty loop burns three units a nanosecond at best. At that rate, a loop of imports buys no
+/// more of a tick than spinning does.
+pub(crate) const fn in_fuel(nanoseconds: u64) -> u64 {
+    nanoseconds.saturating_mul(3)
+}
 
 /// Leaving WebAssembly for any reason, built-ins and WASI included.
-pub(crate) const CROSSING: u64 = 150;
+pub(crate) const CROSSING: u64 = 200;
 /// One import of the contract or its extensions, on top of the crossing.
-pub(crate) const IMPORT: u64 = 450;
+pub(crate) const IMPORT: u64 = 400;
 /// Starting and ending one export call.
 pub(crate) const CALL: u64 = 1500;
 /// Resuming a half for one slice.
@@ -26,17 +32,15 @@ pub(crate) const HANDLE: u64 = 100;
 /// Looking up one key or button by name.
 pub(crate) const CONTROL: u64 = 3000;
 /// One search of a mod's stored keys.
-pub(crate) const STORAGE: u64 = 1500;
+pub(crate) const STORAGE: u64 = 2500;
 
 /// Copying bytes across the boundary into fresh memory, and checking them if they are text.
 pub(crate) fn bytes(count: usize) -> u64 {
     count as u64
 }
 
-/// New linear memory, paid for up front because touching it later faults pages in at no fuel.
-pub(crate) fn growth(bytes: usize) -> u64 {
-    bytes as u64 / 2
-}
+/// Asking the system for more memory. Touching it is paid for as it is done.
+pub(crate) const GROWTH: u64 = 20_000;
 
 pub(crate) fn each(count: usize, price: u64) -> u64 {
     (count as u64).saturating_mul(price)

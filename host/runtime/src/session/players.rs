@@ -34,8 +34,7 @@ pub fn check_player_name(name: &str) -> Result<(), String> {
 
 impl Game {
     pub(crate) fn session_named(&self, name: &str) -> Result<SessionId, String> {
-        let found = self.sessions_by_name.get(&name.to_lowercase()).copied();
-        found.ok_or_else(|| {
+        self.world.session_named(name).ok_or_else(|| {
             format!("no one called {} is present; they must join first", quoted(name))
         })
     }
@@ -105,7 +104,6 @@ impl Session {
             swaps: Vec::new(),
         };
         game.players.insert(session, player);
-        game.sessions_by_name.insert(name.to_lowercase(), session);
         game.accounts_changed.extend(user);
         game.report(Report::Joined { player: name, session: session.0 });
         game.announce(&who, Cause::Player(session.0), Game::hears_arrivals, || Call::Join);
@@ -128,7 +126,6 @@ impl Session {
         let player = game.players.remove(&session).expect("they were just found");
         let who = player.who;
         who.last_profile.get_or_init(|| last);
-        game.sessions_by_name.remove(&who.name.to_lowercase());
         game.accounts_changed.extend(who.account);
         game.forget_listener(session);
         game.report(Report::Left { player: who.name.clone(), session: session.0, reason });

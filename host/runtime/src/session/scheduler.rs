@@ -14,9 +14,7 @@ use crate::sandbox::{Fault, Instance, Progress, SLICE, Side};
 use crate::state::HalfId;
 
 /// A smaller share would go on resuming the half and get nothing done.
-const LEAST_SHARE: u64 = 10_000;
-/// A turn is cut for time only after this many slices, so that a busy machine alone starves no one.
-const SLICES_BEFORE_CUT: u32 = 2;
+const LEAST_SHARE: u64 = 30_000;
 /// Ticks for which a half with too many joins and leaves waiting may serve none. A healthy one can
 /// be that long in one handler when a crowd arrives and every mod wants fuel.
 const ARRIVALS_PATIENCE: u64 = 4;
@@ -171,6 +169,7 @@ impl Session {
         let before = meter.spent();
         let started = time.map(|time| (Instant::now(), time));
 
+        // Every turn gets one slice, so that a busy machine alone starves no one.
         let mut outcome = Progress::Yielded;
         let mut cut = false;
         while matches!(outcome, Progress::Yielded) && meter.spent() - before < allowance && !cut {
@@ -180,9 +179,7 @@ impl Session {
             cut = matches!(outcome, Progress::Yielded)
                 && match (&self.pacing, started) {
                     (Pacing::Replay(cuts), _) => cuts.contains(&here),
-                    (_, Some((at, time))) => {
-                        runner.slices >= SLICES_BEFORE_CUT && at.elapsed() > time
-                    }
+                    (_, Some((at, time))) => at.elapsed() > time,
                     _ => false,
                 };
             if cut {

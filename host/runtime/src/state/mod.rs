@@ -50,8 +50,6 @@ pub(crate) struct Game {
     /// Indexed by [`ModId`].
     pub(crate) mods: Vec<ModState>,
     pub(crate) players: BTreeMap<SessionId, Player>,
-    /// Keyed in lower case, so that no one can pose as another by a capital.
-    pub(crate) sessions_by_name: BTreeMap<String, SessionId>,
     pub(crate) seats: Slab<Seat>,
     /// The halves that may have work. An idle half is in no list, and costs a tick nothing.
     pub(crate) awake: Vec<HalfId>,
@@ -128,7 +126,6 @@ impl Game {
             names: Names::new(mods),
             mods: mods.iter().map(state).collect(),
             players: BTreeMap::new(),
-            sessions_by_name: BTreeMap::new(),
             seats: Slab::new(),
             awake: Vec::new(),
             tickers: Vec::new(),

@@ -36,10 +36,8 @@ impl World {
     /// The entity that the operator gave this name, or else the body of the player who has it.
     pub fn entity_named(&self, name: &str) -> Option<EntityId> {
         let named = self.names.get(&name.to_lowercase()).copied();
-        let players = || self.players.present.values();
-        let exact = || players().find(|it| &*it.player.name == name);
-        let player = || exact().or_else(|| players().find(|it| same_name(&it.player.name, name)));
-        named.or_else(|| player()?.body).map(EntityId::from)
+        let body = || self.players.present.get(&self.session_named(name)?)?.body;
+        named.or_else(body).map(EntityId::from)
     }
 
     /// Its player's name, the operator's name for it, or its archetype's bare name.

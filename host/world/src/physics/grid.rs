@@ -5,10 +5,10 @@
 //! cell each owner has its own bucket, so a search can cut one mod's pile short and still see
 //! everything of the others.
 
+use foldhash::fast::RandomState;
 use glam::{IVec3, Vec3};
 use indexmap::IndexMap;
 use rapier3d::parry::bounding_volume::Aabb;
-use rustc_hash::FxBuildHasher;
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
@@ -50,7 +50,8 @@ struct Level {
     overhang: Vec3,
     /// The corners of the block of cells used in that time. Most worlds are only a cell or two high.
     used: (IVec3, IVec3),
-    cells: IndexMap<u64, SmallVec<[Bucket; 1]>, FxBuildHasher>,
+    /// Seeded, so that no mod can choose cells that collide. Their order does not depend on it.
+    cells: IndexMap<u64, SmallVec<[Bucket; 1]>, RandomState>,
 }
 
 pub(crate) struct Grid {

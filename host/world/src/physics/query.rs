@@ -155,7 +155,7 @@ impl World {
             found.push((true, 0, None));
         }
         found.sort_unstable();
-        self.work.add(120 * found.len());
+        self.work.add(200 * found.len());
         let object = |slot| self.physics_object(slot, self.entities[slot].player);
         found
             .into_iter()

@@ -3,7 +3,7 @@
 mod input;
 mod personas;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
@@ -60,6 +60,8 @@ pub(crate) struct Players {
     pub present: BTreeMap<SessionId, Participant>,
     /// What a possessed body is called.
     pub body_name: Arc<str>,
+    /// In lower case, so that no one can pose as another by a capital. Its order is never used.
+    by_name: HashMap<String, SessionId>,
     joined: u64,
     rosters: BTreeMap<Uuid, Roster>,
     spawn_points: Vec<SpawnPoint>,
@@ -75,6 +77,7 @@ impl Players {
         Self {
             present: BTreeMap::new(),
             body_name: "player".into(),
+            by_name: HashMap::new(),
             joined: 0,
             rosters: BTreeMap::new(),
             spawn_points: listed.unwrap_or(vec![above_origin]),
@@ -90,7 +93,7 @@ fn absent(session: SessionId) -> Refusal {
 }
 
 impl World {
-    /// Admits a participant and, under auto spawn, gives them a body.
+    /// Admits a participant, whose name no one present may have, and, under auto spawn, gives them a body.
     pub fn join(&mut self, name: &str, identity: Identity) -> Player {
         self.players.joined += 1;
         let session = SessionId(self.players.joined);
@@ -103,6 +106,7 @@ impl World {
         let participant =
             Participant { player, body: None, roster: Roster::default(), last_use: None };
         self.players.present.insert(session, participant);
+        self.players.by_name.insert(name.to_lowercase(), session);
         if !is_bot {
             self.wear_usual_persona(session);
         }
@@ -119,7 +123,9 @@ impl World {
         if let Some(body) = self.players.present.get(&session)?.body {
             self.remove(body, None);
         }
-        self.players.present.remove(&session).map(|participant| participant.player)
+        let player = self.players.present.remove(&session)?.player;
+        self.players.by_name.remove(&player.name.to_lowercase());
+        Some(player)
     }
 
     fn give_body(&mut self, session: SessionId) {
@@ -129,6 +135,11 @@ impl World {
         let (at, key) = (self.remembered_place(session).unwrap_or(drawn), self.fresh_key());
         let body = self.insert(self.prototypes.character.clone(), None, key, at.into());
         self.bind(session, body);
+    }
+
+    /// The participant who has this name, in any letter case.
+    pub fn session_named(&self, name: &str) -> Option<SessionId> {
+        self.players.by_name.get(&name.to_lowercase()).copied()
     }
 
     /// Whether this session began and has ended.
