@@ -54,9 +54,10 @@ impl Crowd {
     pub fn start(bench: &Bench, players: usize, others: &[Worker], limits: &str) -> Result<Self> {
         let props = Worker {
             job: "props",
-            ticks: false,
+
             thing: "contact = true",
             lattice: (players * PROPS_EACH, SPACING, 0.5),
+            ..Worker::default()
         };
         let (mut session, plan) =
             (bench.start(&[&[props], others].concat(), limits)?, Plan { players });

@@ -18,7 +18,7 @@ fn button(index: usize) -> (f32, f32) {
 
 fn start(bench: &Bench, job: &'static str) -> Result<Session> {
     let worker =
-        Worker { job, ticks: false, thing: "interact = true", lattice: (PLAYERS, 8.0, 0.5) };
+        Worker { job, thing: "interact = true", lattice: (PLAYERS, 8.0, 0.5), ..Worker::default() };
     let mut session =
         bench.start(&[worker], &format!("{ROOMY}use_gap_ms = 0\naction_delay_ms.use = 0"))?;
     populate(&mut session, (0..PLAYERS).map(button).map(|(x, z)| (x, z + 2.0)));

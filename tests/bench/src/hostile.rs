@@ -11,6 +11,8 @@ use crate::stage::{Bench, Worker};
 use crate::workloads::PLAYERS;
 
 const PERIOD: Duration = Duration::from_micros(15_625);
+/// When `roost serve` cuts the mods' turns short.
+const MODS_SHARE: Duration = Duration::from_micros(9375);
 
 /// Every loop of imports that the guest knows.
 const FLOODS: [&str; 30] = [
@@ -54,12 +56,13 @@ pub fn beside_a_crowd(bench: &Bench) -> Result<()> {
         ticks: true,
         thing: "contact = true",
         lattice: (1, 1.0, 0.5),
+        ..Worker::default()
     });
     let mut crowd = Crowd::start(bench, PLAYERS, &villains, "")?;
-    let mut times = Vec::new();
+    let (mut times, lost_at_first) = (Vec::new(), crowd.session.mods()[0].dropped);
     for _ in 0..2000 {
         let inputs = crowd.inputs();
-        let (time, records) = timed(|| crowd.session.tick_within(inputs, PERIOD / 2));
+        let (time, records) = timed(|| crowd.session.tick_within(inputs, MODS_SHARE));
         ensure!(
             !records.iter().any(|record| matches!(record.report, Report::Failed { .. })),
             "a mod stopped: {records:?}"
@@ -73,7 +76,7 @@ pub fn beside_a_crowd(bench: &Bench) -> Result<()> {
     eprintln!(
         "    median {:.2?}, worst {worst:.2?}; the crowd's mod lost {} events",
         percentile(times, 50),
-        mods[0].dropped
+        mods[0].dropped - lost_at_first
     );
     Ok(())
 }
@@ -82,7 +85,7 @@ pub fn beside_a_crowd(bench: &Bench) -> Result<()> {
 pub fn collapse(bench: &Bench) -> Result<()> {
     const QUOTA: usize = 131_072;
     let thing = "[roost]\nsave-entities = true";
-    let worker = Worker { job: "idle", ticks: false, thing, lattice: (QUOTA, 1.0, 0.5) };
+    let worker = Worker { job: "idle", thing, lattice: (QUOTA, 1.0, 0.5), ..Worker::default() };
     let mut session = bench.start(&[worker], "")?;
     let snapshots = (0..5).map(|_| timed(|| session.world(|world| world.snapshot())).0);
     report("save-tick", percentile(snapshots.collect(), 50), PERIOD);
@@ -104,6 +107,7 @@ pub fn prices(bench: &Bench) -> Result<()> {
             ticks: true,
             thing: "kind = 'creature'\ncontact = true",
             lattice: (1000, 1.1, 0.5),
+            ..Worker::default()
         };
         let mut session = bench.start(&[worker], "")?;
         let mut rates = Vec::new();
@@ -120,17 +124,15 @@ pub fn prices(bench: &Bench) -> Result<()> {
         rates.sort_by(f64::total_cmp);
         Ok(rates[rates.len() / 2])
     };
-    let spin = nanoseconds_per_fuel("spin")?;
-    eprintln!("    spinning takes {spin:.2} ns for each unit of fuel");
-    let mut dearest = 0.0_f64;
-    for job in FLOODS {
-        let rate = nanoseconds_per_fuel(job)?;
-        eprintln!("    {job} takes {rate:.2}");
-        dearest = dearest.max(rate);
-    }
-    println!("import-loop-spin {:.3}", dearest / spin);
+    let over_spinning = |job| -> Result<f64> {
+        let (rate, spin) = (nanoseconds_per_fuel(job)?, nanoseconds_per_fuel("forever")?);
+        eprintln!("    {job} takes {rate:.2} ns for each unit of fuel, and spinning {spin:.2}");
+        Ok(rate / spin)
+    };
+    let floods = FLOODS.into_iter().map(over_spinning).collect::<Result<Vec<_>>>()?;
+    println!("import-loop-spin {:.3}", floods.into_iter().fold(0.0, f64::max));
     for job in ["divide", "thrash", "fill"] {
-        println!("{job}-spin {:.3}", nanoseconds_per_fuel(job)? / spin);
+        println!("{job}-spin {:.3}", over_spinning(job)?);
     }
     Ok(())
 }

@@ -15,7 +15,7 @@ use tempfile::TempDir;
 use crate::measure::timed;
 
 /// Lets a workload finish within its tick. The sandbox and its metering stay on.
-pub const ROOMY: &str = "fuel_per_second = 64_000_000_000\nphysics_work_us = 1_000_000\n";
+pub const ROOMY: &str = "fuel_per_second = 640_000_000_000\nphysics_work_us = 1_000_000\n";
 
 pub struct Bench {
     pub host: Host,
@@ -32,6 +32,8 @@ pub struct Worker {
     pub thing: &'static str,
     /// How many it spawns, how far apart, and at what height.
     pub lattice: (usize, f32, f32),
+    /// How far along x they are.
+    pub shift: f32,
 }
 
 pub fn examples() -> PathBuf {
@@ -49,7 +51,7 @@ impl Bench {
     pub fn start(&self, workers: &[Worker], limits: &str) -> Result<Session> {
         let folder = TempDir::new()?;
         let mut config = format!("[limits]\n{limits}\n");
-        for (index, Worker { job, ticks, thing, lattice: (count, spacing, height) }) in
+        for (index, Worker { job, ticks, thing, lattice: (count, spacing, height), shift }) in
             workers.iter().enumerate()
         {
             let home = folder.path().join(format!("workshop/bench/w{index:03}"));
@@ -63,7 +65,7 @@ impl Bench {
             );
             fs::write(home.join("mod.toml"), manifest)?;
             let settings = format!(
-                "job = '{job}'\ncount = {count}\nspacing = {spacing:?}\nheight = {height:?}"
+                "job = '{job}'\ncount = {count}\nspacing = {spacing:?}\nheight = {height:?}\nshift = {shift:?}"
             );
             writeln!(config, "[mods.'bench:w{index:03}'.settings]\n{settings}")?;
         }

@@ -21,9 +21,11 @@ pub fn idle(bench: &Bench) -> Result<()> {
         let kinds = ["kind = 'creature'", "kind = 'item'", "contact = true", ""];
         let worker = |index: usize| Worker {
             job: "idle",
-            ticks: false,
+
             thing: kinds[index % 4],
-            lattice: (100, 3.0 + index as f32, 0.5),
+            lattice: (100, 3.0, 0.5),
+            shift: 30.0 * index as f32,
+            ..Worker::default()
         };
         let mut session = bench.start(&(0..mods).map(worker).collect::<Vec<_>>(), ROOMY)?;
         mean_tick(&mut session, 256).map(|_| session)
@@ -59,7 +61,10 @@ pub fn units(bench: &Bench) -> Result<()> {
 
 pub fn bulk(bench: &Bench) -> Result<()> {
     let start = |job| {
-        bench.start(&[Worker { job, ticks: true, thing: "", lattice: (10_000, 1.0, 0.5) }], ROOMY)
+        bench.start(
+            &[Worker { job, ticks: true, lattice: (10_000, 1.0, 0.5), ..Worker::default() }],
+            ROOMY,
+        )
     };
     let (mut bulk, mut single) = (start("bulk-write")?, start("single-writes")?);
     let [bulk, single] =

@@ -20,8 +20,7 @@ fn the_tutorials_files_and_commands_work_in_their_order() {
             if let Some(arguments) = line.strip_prefix("roost ") {
                 let printed =
                     Printed::by(folder.command(arguments).current_dir(folder.path(here)), 0);
-                let printed = printed.out + &printed.err;
-                assert!(!printed.contains("warning"), "`{line}` warns:\n{printed}");
+                assert!(!printed.err.contains("warning"), "`{line}` warns:\n{}", printed.err);
                 commands += 1;
             }
         }

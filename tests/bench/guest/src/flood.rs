@@ -8,7 +8,7 @@ use roost_sdk::spatial::Shape;
 use roost_sdk::things::Token;
 
 /// Repeats `job` for long enough to use up several ticks' fuel, and returns before it would fail.
-pub fn run(job: &str, things: &mut Vec<Entity>, tokens: &[Token]) -> Result {
+pub fn run(job: &str, things: &mut Vec<Entity>, tokens: &[Token], memory: &mut Vec<usize>) -> Result {
     let until = time::now() + 100;
     let first = things[0].clone();
     let thing = first.handle()?;
@@ -20,13 +20,15 @@ pub fn run(job: &str, things: &mut Vec<Entity>, tokens: &[Token]) -> Result {
 
     let mut once: Box<dyn FnMut(u64) + '_> = match job {
         "spin" => Box::new(|_| (0..100_000_u32).for_each(|step| _ = black_box(step))),
+        #[allow(clippy::empty_loop, reason = "this is the spinning that imports are priced against")]
+        "forever" => loop {},
         "divide" => Box::new(|round| {
             _ = black_box(
                 (1..10_000_u64).fold(round, |x, step| (x | 1 << 63) / black_box(step | 1)),
             )
         }),
         "thrash" => {
-            let mut memory = vec![0_usize; 24 << 20];
+            memory.resize(24 << 20, 0);
             Box::new(move |round| {
                 let mut at = round as usize;
                 for _ in 0..1000 {
@@ -40,8 +42,10 @@ pub fn run(job: &str, things: &mut Vec<Entity>, tokens: &[Token]) -> Result {
             })
         }
         "fill" => {
-            let mut memory = vec![0_u8; 96 << 20];
-            Box::new(move |round| black_box(&mut memory).fill(round as u8))
+            // One instruction that writes 96 MiB.
+            memory.resize(24 << 20, 0);
+            black_box(memory).fill(0);
+            return Ok(());
         }
         "pile" => Box::new(|round| {
             match things.len() < 60_000 {

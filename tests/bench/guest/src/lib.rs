@@ -16,12 +16,16 @@ struct Worker {
     count: usize,
     spacing: f32,
     height: f32,
+    /// How far along x the lattice is.
+    shift: f32,
     #[serde(skip)]
     things: Vec<Entity>,
     #[serde(skip)]
     tokens: Vec<Token>,
     #[serde(skip)]
     swarm: swarm::Swarm,
+    #[serde(skip)]
+    memory: Vec<usize>,
     touches: u64,
 }
 
@@ -30,12 +34,12 @@ impl ServerMod for Worker {
         *self = settings::get()?;
         for index in 0..self.count {
             let (x, z) = workloads::lattice(index, self.count, self.spacing);
-            let thing = Entity::spawn("thing", vec3(x, self.height, z), 0.0)?;
+            let thing = Entity::spawn("thing", vec3(x + self.shift, self.height, z), 0.0)?;
             self.tokens.push(thing.token()?);
             self.things.push(thing);
         }
         match &*self.job {
-            "swarm" => self.swarm = swarm::Swarm::scatter(&self.tokens)?,
+            "swarm" | "scalar-swarm" => self.swarm = swarm::Swarm::scatter(&self.tokens)?,
             "units" => {
                 let units = self.things.iter().map(|thing| Unit::register(thing, 4.0));
                 command::move_to(
@@ -70,7 +74,8 @@ impl ServerMod for Worker {
     fn on_tick(&mut self, context: &Context, _: f32) -> Result {
         let pose = |index: usize| Pose::new(vec3(index as f32, context.now as f32, 0.0), 0.0);
         match &*self.job {
-            "swarm" => self.swarm.step(&self.tokens)?,
+            "swarm" => self.swarm.step::<true>(&self.tokens)?,
+            "scalar-swarm" => self.swarm.step::<false>(&self.tokens)?,
             "single-writes" => self
                 .things
                 .iter()
@@ -82,7 +87,7 @@ impl ServerMod for Worker {
             "import-calls" => {
                 (0..workloads::PLAYERS).for_each(|_| _ = std::hint::black_box(time::now()))
             }
-            job => flood::run(job, &mut self.things, &self.tokens)?,
+            job => flood::run(job, &mut self.things, &self.tokens, &mut self.memory)?,
         }
         Ok(())
     }
