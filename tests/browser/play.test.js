@@ -181,9 +181,8 @@ test("a visit to the example mods", async (t) => {
   });
 
   await t.test("a key reaches a client half, which answers with an overlay", async () => {
-    const overlays = () => page.locator("#overlays").innerText();
     await page.keyboard.down("Tab");
-    await until("the standings show", async () => /\bada\b/.test(await overlays()));
+    await ada.sees("#overlays", "Nobody has scored yet");
     await page.keyboard.up("Tab");
   });
 
@@ -243,6 +242,7 @@ test("a visit to the example mods", async (t) => {
     }
     await grace.sees("#mods", "disabled");
     await grace.sees("#log", "ada joined");
+    await until("the log shows its last line", () => page.locator("#log").evaluate((log) => log.scrollHeight - log.scrollTop - log.clientHeight < 2));
     await grace.pixel([0, 0, 0]);
     await grace.screenshot("operator");
   });

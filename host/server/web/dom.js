@@ -30,20 +30,26 @@ const KEPT_LINES = 400;
 const following = new Set();
 
 /**
- * Adds a line to a scrolling list, and follows it unless the reader has scrolled back.
+ * Keeps a scrolling list at its end through a coming change, unless the reader has scrolled back.
+ * @param {HTMLElement} list
+ */
+export function keepFollowing(list) {
+  // Measuring forces a layout, so a burst of lines does it only once.
+  if (following.has(list)) return;
+  const atEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 40;
+  following.add(list);
+  requestAnimationFrame(() => {
+    following.delete(list);
+    if (atEnd) list.scrollTop = list.scrollHeight;
+  });
+}
+
+/**
  * @param {HTMLElement} list
  * @param {HTMLElement} line
  */
 export function appendLine(list, line) {
-  // Measuring forces a layout, so a burst of lines does it only once.
-  if (!following.has(list)) {
-    const atEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 40;
-    following.add(list);
-    requestAnimationFrame(() => {
-      following.delete(list);
-      if (atEnd) list.scrollTop = list.scrollHeight;
-    });
-  }
+  keepFollowing(list);
   list.append(line);
   if (list.childElementCount > KEPT_LINES) list.firstElementChild?.remove();
 }

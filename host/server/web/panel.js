@@ -1,7 +1,7 @@
 // The operator's panel: tick times, each mod's state and cost, the log and the console.
 
 /** @import { Intent, Log, ModStats, Stats } from "./protocol.js" */
-import { appendLine, byId, element, freshPen, onLine, onToggle } from "./dom.js";
+import { appendLine, byId, element, freshPen, keepFollowing, onLine, onToggle } from "./dom.js";
 
 const GRAPHED_TICKS = 330;
 const compact = new Intl.NumberFormat("en", { notation: "compact" });
@@ -57,6 +57,8 @@ export class Panel {
     const [median, slow] = [0.5, 0.99].map((share) => duration(sorted[Math.floor(sorted.length * share)]));
     byId("tick-summary", HTMLElement).textContent = `median ${median} · p99 ${slow} · ${entities} entities`;
     this.#graph();
+    // New rows take their room from the log.
+    keepFollowing(this.#log);
     mods.forEach((mod) => this.#describe(mod));
   }
 
