@@ -96,9 +96,9 @@ impl World {
         if !entity.held {
             let area = widened(bounds, START_MARGIN);
             let mut found = |entry: &Entry| consider(Some(entry.slot));
-            for (grid, reporting) in
-                [&physics.props, &physics.beings].into_iter().zip(physics.reporting)
-            {
+            let grids = [&physics.props, &physics.beings].into_iter().zip(physics.reporting);
+            let in_the_open = physics.is_clear(entity.motion.clearance, &area);
+            for (grid, reporting) in grids.skip(in_the_open.into()) {
                 if reports {
                     grid.overlapping(&area, SEARCH_CAP / 4, &self.work, &mut found);
                 } else if reporting > 0 {

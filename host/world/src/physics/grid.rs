@@ -43,6 +43,15 @@ struct Address {
     owner: Option<ModId>,
 }
 
+#[derive(Clone, Copy)]
+struct Home {
+    address: Address,
+    /// Its place in the bucket.
+    index: usize,
+    /// Where its cell last was among the level's. Trying that first spares a look-up.
+    cell_hint: usize,
+}
+
 struct Level {
     width: f32,
     cells_per_metre: Vec3,
@@ -56,8 +65,7 @@ struct Level {
 
 pub(crate) struct Grid {
     levels: Vec<Level>,
-    /// Each box's bucket, and its index there.
-    addresses: SecondaryMap<Slot, (Address, usize)>,
+    homes: SecondaryMap<Slot, Home>,
 }
 
 #[inline]
@@ -140,23 +148,29 @@ impl Grid {
             used: UNUSED,
             cells: IndexMap::default(),
         };
-        Self { levels: widths.take(LEVELS).map(level).collect(), addresses: SecondaryMap::new() }
+        Self { levels: widths.take(LEVELS).map(level).collect(), homes: SecondaryMap::new() }
     }
 
     pub fn len(&self) -> usize {
-        self.addresses.len()
+        self.homes.len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.addresses.is_empty()
+        self.homes.is_empty()
     }
 
     pub fn contains(&self, slot: Slot) -> bool {
-        self.addresses.contains_key(slot)
+        self.homes.contains_key(slot)
     }
 
-    fn bucket(&mut self, address: Address) -> &mut Bucket {
-        let buckets = self.levels[address.level].cells.entry(address.cell).or_default();
+    fn bucket(&mut self, Home { address, cell_hint, .. }: &mut Home) -> &mut Bucket {
+        let cells = &mut self.levels[address.level].cells;
+        if cells.get_index(*cell_hint).is_none_or(|(&cell, _)| cell != address.cell) {
+            let entry = cells.entry(address.cell);
+            *cell_hint = entry.index();
+            entry.or_default();
+        }
+        let buckets = &mut cells[*cell_hint];
         let index = buckets.iter().position(|bucket| bucket.owner == address.owner);
         let index = index.unwrap_or_else(|| {
             buckets.push(Bucket { owner: address.owner, entries: SmallVec::new() });
@@ -173,16 +187,19 @@ impl Grid {
         let level = &self.levels[index];
         let cell = level.cell_at(entry.bounds.center());
         let address = Address { level: index, cell: pack(cell), owner };
-        let old = match self.addresses.get(entry.slot) {
-            Some(&(old, index)) if old == address => {
-                Some(std::mem::replace(&mut self.bucket(address).entries[index], entry))
+        let old = match self.homes.get(entry.slot) {
+            Some(&(mut home)) if home.address == address => {
+                let old = std::mem::replace(&mut self.bucket(&mut home).entries[home.index], entry);
+                self.homes[entry.slot] = home;
+                Some(old)
             }
             _ => {
                 let old = self.remove(entry.slot);
-                let entries = &mut self.bucket(address).entries;
+                let mut home = Home { address, index: 0, cell_hint: 0 };
+                let entries = &mut self.bucket(&mut home).entries;
+                home.index = entries.len();
                 entries.push(entry);
-                let index = entries.len() - 1;
-                self.addresses.insert(entry.slot, (address, index));
+                self.homes.insert(entry.slot, home);
                 old
             }
         };
@@ -197,17 +214,17 @@ impl Grid {
     }
 
     pub fn remove(&mut self, slot: Slot) -> Option<Entry> {
-        let (address, index) = self.addresses.remove(slot)?;
-        let entries = &mut self.bucket(address).entries;
+        let mut home @ Home { address, index, .. } = self.homes.remove(slot)?;
+        let entries = &mut self.bucket(&mut home).entries;
         let entry = entries.swap_remove(index);
         if let Some(shifted) = entries.get(index).map(|shifted| shifted.slot) {
-            self.addresses[shifted].1 = index;
+            self.homes[shifted].index = index;
         } else if index == 0 {
             let level = &mut self.levels[address.level];
-            let buckets = &mut level.cells[&address.cell];
+            let buckets = &mut level.cells[home.cell_hint];
             buckets.retain(|bucket| !bucket.entries.is_empty());
             if buckets.is_empty() {
-                level.cells.swap_remove(&address.cell);
+                level.cells.swap_remove_index(home.cell_hint);
             }
             if level.cells.is_empty() {
                 (level.overhang, level.used) = (Vec3::ZERO, UNUSED);

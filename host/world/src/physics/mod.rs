@@ -8,6 +8,7 @@
 //! that asks for too much slows only its own things.
 
 mod budget;
+mod clearance;
 mod contact;
 mod gap;
 mod grid;
@@ -21,6 +22,7 @@ use glam::{Quat, Vec2, Vec3};
 use rapier3d::parry::bounding_volume::Aabb;
 
 use self::budget::{Crowding, Queues};
+use self::clearance::{Arrivals, Clearance};
 use self::contact::Contacts;
 use self::grid::Entry;
 pub(crate) use self::grid::{Grid, cube};
@@ -51,6 +53,7 @@ pub(crate) struct Physics {
     /// Colliders that moved, and where they were before.
     disturbed: Queues<(Slot, Aabb)>,
     crowding: Crowding,
+    arrivals: Arrivals,
 }
 
 #[derive(Clone, Debug)]
@@ -65,6 +68,7 @@ pub(crate) struct Motion {
     disturbed: bool,
     /// How many contacts it takes part in.
     pub touches: u32,
+    clearance: Option<Clearance>,
 }
 
 impl Motion {
@@ -77,6 +81,7 @@ impl Motion {
             awake: false,
             disturbed: false,
             touches: 0,
+            clearance: None,
         }
     }
 }
@@ -92,6 +97,7 @@ impl Physics {
             awake: Queues::new(mods),
             disturbed: Queues::new(mods),
             crowding: Crowding::new(mods),
+            arrivals: Arrivals::new(),
         }
     }
 
@@ -130,6 +136,9 @@ impl World {
         self.work.add(placed.volume.cost / 4);
         let (contact, obstructs) = (entity.prototype.contact, entity.prototype.obstructs());
         let entry = Entry { bounds: placed.bounds(), slot, obstructs, contact };
+        if entity.class() == Class::Prop {
+            self.physics.arrivals.count(&entry.bounds);
+        }
         let (grid, reporting) = self.physics.home(entity.class());
         let old = grid.put(entity.owner, entry);
         *reporting += usize::from(contact && old.is_none());
@@ -254,7 +263,14 @@ impl World {
         }
         let Some(placed) = self.entities[slot].placed() else { return };
         self.work.add(80);
-        let (at, mut stance) = self.surroundings(placed, stride.travel()).walk(stride);
+        let known = self.entities[slot].motion.clearance;
+        let surroundings = self.surroundings_beyond(known, placed, stride.travel());
+        let (at, mut stance) = surroundings.walk(stride);
+        let clearance = match surroundings.searched_in_vain {
+            Some(area) => self.physics.clearance_around(&area, &self.work),
+            None => known,
+        };
+        drop(surroundings);
         let at = if at.is_finite() { at } else { from };
         let at = at.clamp(Vec3::splat(-WORLD_EXTENT), Vec3::splat(WORLD_EXTENT));
         if at.y == -WORLD_EXTENT {
@@ -262,7 +278,7 @@ impl World {
         }
         let entity = &mut self.entities[slot];
         entity.node.transform.translation = at;
-        entity.motion.stance = stance;
+        (entity.motion.stance, entity.motion.clearance) = (stance, clearance);
         if at != from || turns {
             self.moved(slot);
         }

@@ -10,6 +10,7 @@ use rapier3d::parry::query::Ray;
 use rapier3d::parry::shape::{Shape, Triangle};
 use smallvec::SmallVec;
 
+use super::clearance::Clearance;
 use super::gap::{self, Gap};
 use super::grid::{overlap, widened};
 use super::{Placed, Terrain};
@@ -79,12 +80,23 @@ pub(crate) struct Surroundings<'a> {
     pub(super) extent: Aabb,
     obstacles: SmallVec<[Obstacle<'a>; 4]>,
     pub(super) flat_ground: bool,
+    /// The area, if it was searched for props and held none that is solid.
+    pub(super) searched_in_vain: Option<Aabb>,
     work: &'a Work,
 }
 
 impl World {
     /// What `mover` could meet by moving anywhere within `travel` of where it is.
     pub(crate) fn surroundings<'a>(&'a self, mover: Placed<'a>, travel: Aabb) -> Surroundings<'a> {
+        self.surroundings_beyond(None, mover, travel)
+    }
+
+    pub(super) fn surroundings_beyond<'a>(
+        &'a self,
+        clearance: Option<Clearance>,
+        mover: Placed<'a>,
+        travel: Aabb,
+    ) -> Surroundings<'a> {
         let (at, work) = (mover.pose.translation, &self.work);
         let extent = mover.volume.hull.compute_aabb(&Pose::from_rotation(mover.pose.rotation));
         let area = Aabb::new(at + extent.mins + travel.mins, at + extent.maxs + travel.maxs);
@@ -93,26 +105,30 @@ impl World {
         let mut add = |piece, pose, bounds, entity| {
             obstacles.push(Obstacle { piece, pose, bounds, entity });
         };
-        self.physics.nearby(
-            &self.physics.props,
-            &area,
-            work,
-            |entry| entry.obstructs,
-            |entry| {
-                let Some(solid) = self.entities[entry.slot].placed() else { return };
-                let (shape, entity) = (&*solid.volume.shape, Some(entry.slot));
-                let Some(compound) = shape.as_compound() else {
-                    return add(Piece::Convex(shape), solid.pose, entry.bounds, entity);
-                };
-                let local_area = area.transform_by(&solid.pose.inverse());
-                for index in compound.bvh().intersect_aabb(&local_area).take(MAX_PIECES) {
-                    let (at, piece) = &compound.shapes()[index as usize];
-                    let pose = solid.pose * *at;
-                    work.add(200);
-                    add(Piece::Convex(&**piece), pose, piece.compute_aabb(&pose), entity);
-                }
-            },
-        );
+        let (searches, mut found) = (!self.physics.is_clear(clearance, &area), false);
+        if searches {
+            self.physics.nearby(
+                &self.physics.props,
+                &area,
+                work,
+                |entry| entry.obstructs,
+                |entry| {
+                    found = true;
+                    let Some(solid) = self.entities[entry.slot].placed() else { return };
+                    let (shape, entity) = (&*solid.volume.shape, Some(entry.slot));
+                    let Some(compound) = shape.as_compound() else {
+                        return add(Piece::Convex(shape), solid.pose, entry.bounds, entity);
+                    };
+                    let local_area = area.transform_by(&solid.pose.inverse());
+                    for index in compound.bvh().intersect_aabb(&local_area).take(MAX_PIECES) {
+                        let (at, piece) = &compound.shapes()[index as usize];
+                        let pose = solid.pose * *at;
+                        work.add(200);
+                        add(Piece::Convex(&**piece), pose, piece.compute_aabb(&pose), entity);
+                    }
+                },
+            );
+        }
         match &self.physics.terrain {
             Terrain::Flat => {
                 let below = Aabb::new(Vec3::MIN, Vec3::MAX.with_y(0.0));
@@ -128,7 +144,8 @@ impl World {
             Terrain::Void => {}
         }
         let flat_ground = matches!(self.physics.terrain, Terrain::Flat);
-        Surroundings { mover, extent, obstacles, flat_ground, work }
+        let searched_in_vain = (searches && !found).then_some(area);
+        Surroundings { mover, extent, obstacles, flat_ground, searched_in_vain, work }
     }
 }
 

@@ -36,6 +36,21 @@ fn a_body_steps_up_30_centimetres_and_no_more() {
     }
 }
 
+#[test]
+fn a_wall_that_arrives_just_ahead_of_a_walker_in_the_open_stops_it() {
+    // The long wall is too large for a region, and the walk crosses from one region to the next.
+    for (start, length) in [(0.0, 4.0), (0.0, 90.0), (14.0, 4.0), (-18.0, 4.0)] {
+        let mut world = world();
+        let wall = world.block(cuboid(0.2, 2.0, length), [200.0, 1.0, 0.0]);
+        let (session, body) = world.player_at("ada", [start, 0.9, 0.0]);
+        world.steer(session, Vec2::X).unwrap();
+        world.run(16);
+        world.place(ME, wall, Vec3::new(start + 2.0, 1.0, 0.0)).unwrap();
+        world.run(64);
+        assert_near(world.at(body), [start + 1.5, 0.9, 0.0]);
+    }
+}
+
 /// THG-1, LIM-22
 #[test]
 fn mobiles_of_every_shape_climb_stairs_and_come_down_again() {
