@@ -38,6 +38,9 @@ impl ModSnapshot {
     }
 }
 
+/// The mod that gave it, the part, and the id.
+type SavedId = (String, Option<u32>, Arc<str>);
+
 /// Kept small, because a save makes one for every entity within a tick.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SavedEntity {
@@ -46,8 +49,7 @@ pub(crate) struct SavedEntity {
     name: Option<Arc<str>>,
     node: SavedNode,
     parts: Box<[(u32, SavedNode)]>,
-    /// The mod that gave it, the part, and the id.
-    ids: Box<[(String, Option<u32>, Arc<str>)]>,
+    ids: Box<[SavedId]>,
     speed: f32,
     /// Saved on both sides, since the two may belong to different mods.
     carries: Option<Key>,

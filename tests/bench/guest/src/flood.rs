@@ -8,7 +8,12 @@ use roost_sdk::spatial::Shape;
 use roost_sdk::things::Token;
 
 /// Repeats `job` for long enough to use up several ticks' fuel, and returns before it would fail.
-pub fn run(job: &str, things: &mut Vec<Entity>, tokens: &[Token], memory: &mut Vec<usize>) -> Result {
+pub fn run(
+    job: &str,
+    things: &mut Vec<Entity>,
+    tokens: &[Token],
+    memory: &mut Vec<usize>,
+) -> Result {
     let until = time::now() + 100;
     let first = things[0].clone();
     let thing = first.handle()?;
@@ -20,7 +25,10 @@ pub fn run(job: &str, things: &mut Vec<Entity>, tokens: &[Token], memory: &mut V
 
     let mut once: Box<dyn FnMut(u64) + '_> = match job {
         "spin" => Box::new(|_| (0..100_000_u32).for_each(|step| _ = black_box(step))),
-        #[allow(clippy::empty_loop, reason = "this is the spinning that imports are priced against")]
+        #[allow(
+            clippy::empty_loop,
+            reason = "this is the spinning that imports are priced against"
+        )]
         "forever" => loop {},
         "divide" => Box::new(|round| {
             _ = black_box(
