@@ -37,6 +37,29 @@ fn check(text: &str) -> Vec<String> {
 }
 
 #[test]
+fn an_accent_is_the_same_whether_or_not_it_is_joined_to_its_letter() {
+    check(
+        "
+        join Jose\u{301}
+        spawn ball 1 2 3 as ñu
+        as JOSÉ say ole\u{301}
+        where n\u{303}u
+        join jos\u{e9}
+        join क्षमा
+        join ada\u{34f}
+        wait 2
+        expect José joined
+        expect Jose\u{301}: olé
+        expect ñu at 1.00 2.00 3.00
+        expect the name `josé` is taken
+        expect क्षमा joined
+        expect cannot be a name
+        ",
+    );
+    assert_eq!(Identity::account_for("Jose\u{301}"), Identity::account_for("josé"));
+}
+
+#[test]
 fn each_line_is_the_input_that_it_names() {
     let (name, module) = (|| "ada".to_owned(), || "ctf".to_owned());
     let account = Identity::account_for("ada");

@@ -1,5 +1,8 @@
 //! Everything that can change a session from outside.
 
+use std::borrow::Cow;
+
+use roost_world::{composed, name_key};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
@@ -54,6 +57,34 @@ pub enum Input {
     Save,
 }
 
+impl Input {
+    /// Gives names and typed text one form of accents, so that mods can compare them.
+    pub(crate) fn compose_accents(&mut self) {
+        let compose = |text: &mut String| {
+            if let Cow::Owned(joined) = composed(text) {
+                *text = joined;
+            }
+        };
+        match self {
+            Self::Line { name, text } | Self::Chat { name, text, .. } => {
+                compose(name);
+                compose(text);
+            }
+            Self::Join { name, .. }
+            | Self::Leave { name, .. }
+            | Self::Steer { name, .. }
+            | Self::Spawn { name, .. }
+            | Self::Despawn { name }
+            | Self::Place { name, .. }
+            | Self::Where { name }
+            | Self::Field { name, .. }
+            | Self::Persona { name } => compose(name),
+            Self::Verb { text } => compose(text),
+            _ => {}
+        }
+    }
+}
+
 /// Who a participant is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -70,9 +101,10 @@ pub enum Identity {
 }
 
 impl Identity {
-    /// The account that goes with a name. It is the same in every session and every release.
+    /// The account that goes with a name, in any letter case. It is the same in every session and
+    /// every release.
     pub fn account_for(name: &str) -> Uuid {
-        let digest = xxhash_rust::xxh3::xxh3_128(name.as_bytes());
+        let digest = xxhash_rust::xxh3::xxh3_128(name_key(name).as_bytes());
         uuid::Builder::from_custom_bytes(digest.to_be_bytes()).into_uuid()
     }
 }

@@ -1,9 +1,10 @@
-//! Who is banned and who is muted. Names match whatever their letter case.
+//! Who is banned and who is muted. Names match by their [`name_key`].
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use parking_lot::RwLock;
+use roost_host::world::name_key;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, files};
@@ -41,13 +42,13 @@ impl Moderation {
         let path = data.join("moderation.json");
         let mut lists: Lists = files::read(&path)?.unwrap_or_default();
         for list in [&mut lists.banned, &mut lists.muted] {
-            *list = list.iter().map(|name| name.to_lowercase()).collect();
+            *list = list.iter().map(|name| name_key(name)).collect();
         }
         Ok(Self { path, lists: RwLock::new(lists) })
     }
 
     pub fn applies(&self, sanction: Sanction, name: &str) -> bool {
-        self.lists.read().of(sanction).contains(&name.to_lowercase())
+        self.lists.read().of(sanction).contains(&name_key(name))
     }
 
     pub fn names(&self, sanction: Sanction) -> Vec<String> {
@@ -62,8 +63,8 @@ impl Moderation {
             Sanction::Mute => &mut lists.muted,
         };
         match applies {
-            true => list.insert(name.to_lowercase()),
-            false => list.remove(&name.to_lowercase()),
+            true => list.insert(name_key(name)),
+            false => list.remove(&name_key(name)),
         };
         let copy = lists.clone();
         drop(lists);

@@ -7,6 +7,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::io::{self, Write};
 use std::rc::Rc;
 
+use roost_world::composed;
+
 use crate::Record;
 
 const CONTEXT_LINES: usize = 16;
@@ -45,8 +47,9 @@ impl<'a> Transcript<'a> {
                 self.recent.pop_front();
             }
             self.recent.push_back(line.clone());
+            let line = composed(&line);
             for (text, sighting) in &mut self.watched {
-                if sighting.is_none() && line.contains(text) {
+                if sighting.is_none() && line.contains(&*composed(text)) {
                     *sighting = Some(self.recent.clone());
                 }
             }

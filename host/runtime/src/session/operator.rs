@@ -13,7 +13,8 @@ fn text(error: impl ToString) -> String {
 
 impl Session {
     /// The error is why the game refused it.
-    pub(super) fn apply(&mut self, input: Input) -> Result<(), String> {
+    pub(super) fn apply(&mut self, mut input: Input) -> Result<(), String> {
+        input.compose_accents();
         match input {
             Input::Join { name, identity } => self.join(&name, identity),
             Input::Leave { name, reason } => self.leave(&name, reason),

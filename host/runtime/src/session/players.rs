@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use roost_world::{ModId, SessionId};
+use roost_world::{ModId, SessionId, composed};
+use unicode_normalization::char::canonical_combining_class;
 
 use super::Session;
 use super::supervisor::Role;
@@ -16,8 +17,9 @@ const NAME_CHARS: usize = 32;
 /// Whether a participant or a thing may have this name. Names appear in commands and transcripts,
 /// so they are one word.
 pub fn check_player_name(name: &str) -> Result<(), String> {
-    // Accents can be typed as marks of their own, after the letter.
-    let is_accent = |c| matches!(c, '\u{300}'..='\u{36f}');
+    let name = &*composed(name);
+    // Some accents, and the signs of scripts such as Thai, are only ever marks after a letter.
+    let is_accent = |c| canonical_combining_class(c) != 0;
     let allowed = |c: char| c.is_alphanumeric() || "-_.'".contains(c) || is_accent(c);
     match name.starts_with(char::is_alphanumeric)
         && name.chars().count() <= NAME_CHARS

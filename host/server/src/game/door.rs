@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::net::IpAddr;
 use std::sync::Arc;
 
+use roost_host::world::name_key;
 use roost_host::{Identity, Input, LeaveReason, Record, Report};
 use tokio::sync::oneshot;
 
@@ -51,7 +52,7 @@ pub struct Door {
     waiting: VecDeque<Arrival>,
     joining: Vec<Arrival>,
     present: BTreeMap<u64, Participant>,
-    /// By name in lower case, so that no one passes for another by a capital letter.
+    /// By [`name_key`], so that no one passes for another by a capital letter.
     sessions: HashMap<String, u64>,
     connected: usize,
 }
@@ -100,14 +101,15 @@ impl Door {
             } else if self
                 .joining
                 .iter()
-                .any(|other| other.visitor.name.to_lowercase() == name.to_lowercase())
+                .any(|other| name_key(&other.visitor.name) == name_key(name))
             {
                 self.waiting.push_back(arrival);
             } else if let Some(holder) = self.named(name) {
                 // A token beats a guest who took its name, and its own bearer's stale connection.
                 let yields = |held: &&Visitor| {
                     *identity != Identity::Guest
-                        && (held.identity == Identity::Guest || held.name == *name)
+                        && (held.identity == Identity::Guest
+                            || name_key(&held.name) == name_key(name))
                 };
                 let Some(held) = holder.visitor.as_ref().filter(yields) else {
                     outbox
@@ -143,11 +145,11 @@ impl Door {
                     });
                     self.connected += usize::from(visitor.is_some());
                     seated.extend(visitor.clone().map(|visitor| (*session, visitor)));
-                    self.sessions.insert(player.to_lowercase(), *session);
+                    self.sessions.insert(name_key(player), *session);
                     self.present.insert(*session, Participant { name: player.clone(), visitor });
                 }
                 Report::Left { player, session, .. } => {
-                    self.sessions.remove(&player.to_lowercase());
+                    self.sessions.remove(&name_key(player));
                     self.connected -= usize::from(
                         self.present.remove(session).is_some_and(|left| left.visitor.is_some()),
                     );
@@ -169,9 +171,8 @@ impl Door {
     pub fn evict_banned(&self, name: &str) -> Option<String> {
         let joining = self.joining.iter().map(|arrival| &arrival.visitor);
         let seated = self.named(name).and_then(|participant| participant.visitor.as_ref());
-        let visitor = joining
-            .chain(seated)
-            .find(|visitor| visitor.name.to_lowercase() == name.to_lowercase());
+        let visitor =
+            joining.chain(seated).find(|visitor| name_key(&visitor.name) == name_key(name));
         visitor.inspect(|visitor| visitor.outbox.close(banned()));
         visitor
             .map(|visitor| visitor.name.clone())
@@ -206,6 +207,6 @@ impl Door {
     }
 
     fn named(&self, name: &str) -> Option<&Participant> {
-        self.present.get(self.sessions.get(&name.to_lowercase())?)
+        self.present.get(self.sessions.get(&name_key(name))?)
     }
 }

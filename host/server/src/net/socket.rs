@@ -6,6 +6,7 @@ use std::time::Duration;
 use axum::extract::ws::{CloseFrame, Message, WebSocket, close_code};
 use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
+use roost_host::world::composed;
 use roost_host::{Identity, Input, LeaveReason, check_player_name};
 use roost_world::Action;
 use tokio::sync::oneshot;
@@ -95,7 +96,7 @@ fn identify(
         }
     };
     check_player_name(&name).map_err(|why| ByeCode::BadName.because(why.to_string()))?;
-    Ok(Visitor { name, identity, address, text_only, outbox })
+    Ok(Visitor { name: composed(&name).into(), identity, address, text_only, outbox })
 }
 
 /// Waits for the game to let a visitor in, and answers with their session number.

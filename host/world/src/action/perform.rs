@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use glam::{Quat, Vec2, Vec3};
 
 use super::queue::Phase;
-use crate::entity::{Class, Slot, same_name};
+use crate::entity::{Class, Slot};
 use crate::physics::{Journey, Progress, Stance, step_toward};
 use crate::values::{flat, yaw_toward};
 use crate::{
@@ -165,8 +165,9 @@ impl World {
                     self.limits.sense_range,
                     Some(actor),
                 );
-                let is_one =
-                    |&slot: &Slot| same_name(&self.entities[slot].prototype.bare_name, name);
+                let is_one = |&slot: &Slot| {
+                    self.entities[slot].prototype.bare_name.eq_ignore_ascii_case(name)
+                };
                 near.into_iter().map(|(_, slot)| slot).find(is_one)
             }),
         };

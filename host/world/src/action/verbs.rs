@@ -8,7 +8,7 @@ use crate::entity::Slot;
 use crate::refusal::{excerpt, refusal};
 use crate::{
     Action, ActionId, Asker, Event, Failure, ModId, Outcome, ParseError, Player, Refusal,
-    SessionId, Task, Verb, World, values,
+    SessionId, Task, Verb, World, name_key, values,
 };
 
 /// Words that the host answers to, besides the built-in actions.
@@ -107,7 +107,7 @@ impl World {
             ));
         }
         values::text("a verb's help", help, self.limits.text_bytes)?;
-        let (name, limit): (Arc<str>, _) = (name.to_lowercase().into(), self.limits.verbs_per_mod);
+        let (name, limit): (Arc<str>, _) = (name_key(name).into(), self.limits.verbs_per_mod);
         let own = self.verbs.by_mod.entry(of).or_default();
         let is_new = !own.contains_key(&name);
         if is_new && own.len() >= limit as usize {
@@ -138,7 +138,7 @@ impl World {
 
     /// The mod's verb that a bare word or a full name means.
     pub fn mod_verb(&self, word: &str) -> Option<&ModVerb> {
-        let word = word.to_lowercase();
+        let word = name_key(word);
         match word.split_once('/') {
             Some((owner, name)) => self.verbs.by_mod.get(&self.mods.named(owner)?)?.get(name),
             None if is_host_word(&word) => None,

@@ -21,7 +21,6 @@ pub use self::components::Label;
 pub(crate) use self::components::WrittenLabel;
 pub(crate) use self::fields::FieldTable;
 pub use self::fields::Value;
-pub(crate) use self::names::same_name;
 pub use self::poses::Pose;
 pub use self::prototype::DEFAULT_SPEED;
 pub(crate) use self::prototype::{Class, Prototype, Prototypes};

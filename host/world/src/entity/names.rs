@@ -4,11 +4,7 @@ use std::sync::Arc;
 
 use super::{Entity, Slot};
 use crate::refusal::refusal;
-use crate::{EntityId, Key, ModId, Refusal, World, values};
-
-pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
-}
+use crate::{EntityId, Key, ModId, Refusal, World, name_key, values};
 
 impl World {
     /// Gives an entity the operator's name for it, which no other entity may have.
@@ -22,20 +18,20 @@ impl World {
             ));
         }
         self.forget_name(id.slot);
-        self.names.insert(name.to_lowercase(), id.slot);
+        self.names.insert(name_key(name), id.slot);
         self.entities[id.slot].name = Some(name.into());
         Ok(())
     }
 
     pub(super) fn forget_name(&mut self, slot: Slot) {
         if let Some(name) = self.entities[slot].name.take() {
-            self.names.remove(&name.to_lowercase());
+            self.names.remove(&name_key(&name));
         }
     }
 
     /// The entity that the operator gave this name, or else the body of the player who has it.
     pub fn entity_named(&self, name: &str) -> Option<EntityId> {
-        let named = self.names.get(&name.to_lowercase()).copied();
+        let named = self.names.get(&name_key(name)).copied();
         let body = || self.players.present.get(&self.session_named(name)?)?.body;
         named.or_else(body).map(EntityId::from)
     }

@@ -15,7 +15,9 @@ pub use self::personas::{Persona, Roster};
 use crate::entity::{Class, Slot};
 use crate::random::named_uuid;
 use crate::refusal::refusal;
-use crate::{Caller, EntityId, Map, Random, Refusal, RefusalKind, Settings, SpawnPoint, World};
+use crate::{
+    Caller, EntityId, Map, Random, Refusal, RefusalKind, Settings, SpawnPoint, World, name_key,
+};
 
 /// One stay of one participant. They count from 1 and are never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -106,7 +108,7 @@ impl World {
         let participant =
             Participant { player, body: None, roster: Roster::default(), last_use: None };
         self.players.present.insert(session, participant);
-        self.players.by_name.insert(name.to_lowercase(), session);
+        self.players.by_name.insert(name_key(name), session);
         if !is_bot {
             self.wear_usual_persona(session);
         }
@@ -124,7 +126,7 @@ impl World {
             self.remove(body, None);
         }
         let player = self.players.present.remove(&session)?.player;
-        self.players.by_name.remove(&player.name.to_lowercase());
+        self.players.by_name.remove(&name_key(&player.name));
         Some(player)
     }
 
@@ -139,7 +141,7 @@ impl World {
 
     /// The participant who has this name, in any letter case.
     pub fn session_named(&self, name: &str) -> Option<SessionId> {
-        self.players.by_name.get(&name.to_lowercase()).copied()
+        self.players.by_name.get(&name_key(name)).copied()
     }
 
     /// Whether this session began and has ended.

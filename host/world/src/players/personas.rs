@@ -8,7 +8,7 @@ use uuid::Uuid;
 use super::absent;
 use crate::random::named_uuid;
 use crate::refusal::refusal;
-use crate::{Refusal, SessionId, SpawnPoint, World, values};
+use crate::{Refusal, SessionId, SpawnPoint, World, name_key, values};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Persona {
@@ -28,8 +28,8 @@ pub struct Roster {
 
 impl Roster {
     fn named(&self, name: &str) -> Option<&Persona> {
-        let name = name.trim().to_lowercase();
-        self.personas.iter().find(|persona| persona.name.to_lowercase() == name)
+        let name = name_key(name.trim());
+        self.personas.iter().find(|persona| name_key(&persona.name) == name)
     }
 
     fn set_place(&mut self, of: Uuid, place: SpawnPoint) {
@@ -112,7 +112,7 @@ impl World {
     /// Ids follow from names, so what mods stored for a persona outlives even a lost roster.
     fn add_persona(&mut self, session: SessionId, name: &str) -> Result<Uuid, Refusal> {
         let first = self.roster(session)?.personas.is_empty();
-        let (player, folded) = (&self.participant(session)?.player, name.to_lowercase());
+        let (player, folded) = (&self.participant(session)?.player, name_key(name));
         let id = match player.user {
             Some(user) if first => named_uuid(&format!("persona/{user}")),
             Some(user) => named_uuid(&format!("persona/{user}/{folded}")),

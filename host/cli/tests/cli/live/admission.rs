@@ -115,6 +115,9 @@ fn bans_and_mutes_beat_a_token_and_outlast_a_restart() {
     server.console("ban", "banned: eve");
     server.console("unban eve", "eve is no longer banned");
     server.console("unban eve", "eve is not banned");
+    server.console("ban Zoë", "Zoë is banned");
+    server.hello("name", "zoe\u{308}").dropped_for("banned");
+    server.join("name", "Jose\u{301}");
     server.join("token", &eves);
 }
 
