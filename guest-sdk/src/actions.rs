@@ -205,7 +205,7 @@ pub fn require_approval<M: ServerMod>(
     actions::require_approval(verb)?;
     let approver: Approver =
         Rc::new(move |context, deed| state::with(|it| handler(it, context, deed)));
-    APPROVERS.with_borrow_mut(|approvers| approvers.insert(verb.to_owned(), approver));
+    APPROVERS.with_borrow_mut(|approvers| approvers.insert(verb.to_ascii_lowercase(), approver));
     Ok(())
 }
 

@@ -13,6 +13,9 @@ use crate::{Entity, Key, Refusal, Result};
 
 /// Close enough to touch, in metres between centres along the ground.
 const TOUCH: f32 = 1.5;
+/// How far above or below a pet a target can be for it to touch.
+const TOUCH_HEIGHT: f32 = 2.5;
+const SADDLE: Vec3 = Vec3::new(0.0, 1.3, 0.0);
 /// How long a chase or a game of the pet's own choosing lasts.
 const WHIM_SECONDS: f32 = 12.0;
 /// How long a pet tries to reach a target.
@@ -135,6 +138,10 @@ struct Sighted<'a> {
 }
 
 impl Sighted<'_> {
+    fn is_within_touch(&self) -> bool {
+        self.distance <= TOUCH && (self.it.position.y - self.here.y).abs() <= TOUCH_HEIGHT
+    }
+
     fn approach(&self) -> Action {
         Action::Follow(self.it.key, Place::Absolute(self.away * 0.8))
     }
@@ -216,10 +223,12 @@ impl Pet {
                 task.enter(Stage::Approaching, now);
                 self.go_on_with([target.approach()])
             }
-            (_, Stage::Approaching) if target.distance > TOUCH => Ok(Progress::Ongoing),
+            (_, Stage::Approaching) if !target.is_within_touch() => Ok(Progress::Ongoing),
             (_, Stage::Approaching) => self.arrive(task, target, now),
+            // Two that rode each other would climb for ever.
+            (Ride, _) if target.it.position.y > target.here.y + 0.5 => self.end_with([]),
             (Ride, _) => {
-                self.entity.set_position(target.it.position + Vec3::Y * 1.3)?;
+                self.entity.set_position(target.it.position + SADDLE)?;
                 Ok(Progress::Ongoing)
             }
             // Something else took the item first.
@@ -240,7 +249,10 @@ impl Pet {
             Eat => self.go_on_with(pick_up.chain([target.emote("eats")])),
             Fetch => self.go_on_with(pick_up),
             Bump => self.end_with([Action::Hit(key), target.emote("bumps"), target.retreat(2.0)]),
-            Ride => self.go_on_with([target.emote("rides")]),
+            Ride => {
+                self.entity.set_position(target.it.position + SADDLE)?;
+                self.go_on_with([target.emote("rides")])
+            }
             JumpOver => {
                 self.entity.set_position(target.here + Vec3::Y * 2.0)?;
                 let beyond = Action::Go((target.it.position - target.away * 2.0).into());

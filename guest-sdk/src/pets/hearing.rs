@@ -5,6 +5,10 @@ use super::pet::{Acquaintance, Pet};
 use super::{Behaviour, CHANNEL, Kind, Message, Pets, Relation};
 use crate::{Key, Refusal, Result, chat};
 
+/// With these two bounds, no stranger's chatter can use up the mod's memory.
+const MOST_KNOWN: usize = 256;
+const KIND_BYTES: usize = 64;
+
 /// An introduction, read once for all the pets that hear it.
 struct Introduction<'a> {
     speaker: Key,
@@ -30,7 +34,7 @@ impl Pets {
                 let introduction = self.read_introduction(heard, &message);
                 hearers.for_each(|key| self.with_pet(key, |pet| pet.meet(&introduction, now)));
             }
-            (Some(Kind::Question), Ok(message)) if message.get("knowncommands").is_some() => {
+            (Some(Kind::Question), Ok(message)) if message.text("knowncommands").is_some() => {
                 hearers.for_each(|key| self.with_pet(key, |pet| pet.list_commands(&message)));
             }
             (Some(Kind::Command), command) => {
@@ -48,7 +52,7 @@ impl Pets {
         Introduction {
             speaker: heard.speaker.key,
             channel: heard.channel,
-            kind,
+            kind: &kind[..kind.floor_char_boundary(KIND_BYTES)],
             rank: self.food_chain.rank(kind, said.number("fight").unwrap_or_default()),
             action: said.text("action").and_then(Behaviour::named),
             target: key("target"),
@@ -61,10 +65,7 @@ impl Pets {
 impl Pet {
     fn meet(&mut self, other: &Introduction<'_>, now: u64) -> Result<(), Refusal> {
         let relation = other.rank.map_or(Relation::Stranger, |it| self.species.relation_to(it));
-        let stranger = || Acquaintance { kind: String::new(), relation, heard_at: now };
-        let known = self.known.entry(other.speaker).or_insert_with(stranger);
-        (known.relation, known.heard_at) = (relation, now);
-        other.kind.clone_into(&mut known.kind);
+        self.remember(other, relation, now);
         if relation == Relation::Threat && !self.is_fleeing() {
             (self.thinks_at, self.looks_at) = (self.thinks_at.min(now + 1), now);
         }
@@ -85,6 +86,20 @@ impl Pet {
             }
             _ => Ok(()),
         }
+    }
+
+    /// When its memory is full, it makes room only for a threat.
+    fn remember(&mut self, other: &Introduction<'_>, relation: Relation, now: u64) {
+        if self.known.len() >= MOST_KNOWN && !self.known.contains_key(&other.speaker) {
+            if relation != Relation::Threat {
+                return;
+            }
+            self.known.pop_first();
+        }
+        let stranger = || Acquaintance { kind: String::new(), relation, heard_at: now };
+        let known = self.known.entry(other.speaker).or_insert_with(stranger);
+        (known.relation, known.heard_at) = (relation, now);
+        other.kind.clone_into(&mut known.kind);
     }
 
     /// The speaker has made this pet its target, perhaps of a chase or a game.

@@ -6,7 +6,7 @@ use super::{Behaviour, CHANNEL, Kind, Message, MessageError};
 use crate::actions::Place;
 use crate::chat::Speaker;
 use crate::things::Sensed;
-use crate::{Key, Refusal, Result};
+use crate::{Entity, Key, Refusal, Result};
 
 /// Keeps an answer that quotes the command within what can be said.
 const REASON_CHARS: usize = 200;
@@ -47,7 +47,13 @@ impl Pet {
         let Speaker { profile, session, key: body, .. } = *speaker;
         self.owner = Some(Owner { profile, session, body });
 
-        match self.understand(command, body, &self.entity.sense(SIGHT)?, now) {
+        // A mod or the operator can take an item away with no deed to say so.
+        let around = self.entity.sense(SIGHT)?;
+        self.carrying.take_if(|&mut item| {
+            around.iter().any(|it| it.key == item || it.carrying == Some(item))
+                || Entity::by_key(item).is_none()
+        });
+        match self.understand(command, body, &around, now) {
             Err(reason) => self.excuse(&reason, speaker),
             Ok(task) if self.is_fleeing() => {
                 self.interrupted = Some(task);

@@ -29,7 +29,7 @@ const MEMORY_SECONDS: f32 = 30.0;
 const REPORT_SECONDS: f32 = 0.5;
 /// A partner who has been silent this long has left the group.
 const SILENCE_SECONDS: f32 = 2.0;
-/// How long a pet rests after a chase or a game of its own choosing.
+/// How long a pet rests after a task before it wanders, chases or plays again.
 const REST_SECONDS: f32 = 10.0;
 
 #[derive(Serialize, Deserialize)]
@@ -172,7 +172,7 @@ impl Pet {
             self.interrupted = earlier.or(self.interrupted.take());
             self.switch_to(Some(task), now)?;
         }
-        let Some(mut task) = self.task.take() else { return self.wander() };
+        let Some(mut task) = self.task.take() else { return self.wander(now) };
         let progress = self.advance(&mut task, &around, now)?;
         self.thinks_at = after(now, task.seconds_between_thoughts());
         self.task = Some(task);
@@ -232,8 +232,9 @@ impl Pet {
         self.task.as_ref().is_some_and(|it| it.behaviour == Behaviour::Avoid && !it.commanded)
     }
 
-    fn wander(&self) -> Result<(), Refusal> {
-        match self.territory {
+    /// Not while it rests, which would cut short the actions that ended its last task.
+    fn wander(&self, now: u64) -> Result<(), Refusal> {
+        match self.territory.filter(|_| now >= self.rests_until) {
             Some((home, range)) if random::bits().is_multiple_of(3) => {
                 let way = Quat::from_rotation_y(random::between(0.0..TAU)) * Vec3::X;
                 self.do_now([Action::Go((home + way * random::between(0.0..range)).into())])

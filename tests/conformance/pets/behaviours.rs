@@ -1,9 +1,9 @@
 //! Each behaviour has an effect in the world. All of these prove PET-7.
 
-use roost_tests::Game;
+use roost_tests::{Game, Mod, Stage};
 use roost_world::Vec3;
 
-use super::{apart, position, view, yard};
+use super::{DOG, apart, position, view, yard};
 
 /// A yard with `bob` 6 m east of rex, where ada has just given this command.
 fn told(command: &str) -> Game {
@@ -219,4 +219,45 @@ fn face_and_look_keep_turned_toward_the_target() {
     assert!(heading(game.play("wait 1s")).abs_diff_eq(Vec3::X, 0.01));
     assert!(heading(game.play("place bob 190 0.9 200\nwait 1s")).abs_diff_eq(Vec3::NEG_X, 0.01));
     assert!(heading(told("look").play("wait 1s")).abs_diff_eq(Vec3::Z, 0.01));
+}
+
+/// PET-7
+#[test]
+fn a_pet_mounts_only_what_it_can_reach_and_two_cannot_ride_each_other_into_the_sky() {
+    let mut game = yard();
+    game.play(&format!(
+        "
+        spawn {DOG} 202 0.3 200 as fido
+        wait 1s
+        as ada call rex ride fido
+        wait 3s
+        as ada call fido ride rex
+        wait 10s
+        "
+    ));
+    assert!(position(&game, "rex").y < 4.0 && position(&game, "fido").y < 4.0);
+    let mut game = told("ride + target|bob");
+    game.play("field bob capture self\nfield bob move 0 0 12\nwait 4s\nat rex * ~0.3 *");
+}
+
+/// PET-7
+#[test]
+fn a_pet_fetches_again_what_was_taken_from_it() {
+    let mut game = told("stay");
+    game.play(
+        "place ball 200 0.2 204\nplace ada 200 0.9 202\nas ada take ball\nas ada give rex\nwait 1s",
+    );
+    assert!(carries(&game, "rex", "ball"));
+    game.play("place ball 208 0.2 200\nas ada call rex fetch ball\nwait 8s");
+    assert!(carries(&game, "ada", "ball"));
+}
+
+/// PET-7
+#[test]
+fn a_pet_that_wanders_finishes_what_it_was_told_first() {
+    let mut game = Stage::of([Mod::example("roost:kennel")]).play("join ada\nplace ada -4 0.9 10");
+    for _ in 0..12 {
+        game.play("as ada call dog meet me\nwait 5s");
+    }
+    assert_eq!(game.find("dog greets ada").len(), 12);
 }

@@ -260,3 +260,20 @@ fn a_chase_or_a_game_moves_to_the_initiators_channel_and_leaves_it_at_the_end() 
         ));
     }
 }
+
+/// PET-2
+#[test]
+fn a_flood_of_introductions_costs_a_pet_little_memory() {
+    let mut game = yard();
+    let (before, kind) = (game.status("roost:kennel").memory_bytes, "x".repeat(900));
+    for stranger in 0..2000 {
+        game.play(&format!(
+            "
+            spawn roost:kennel/archetype/ball 201 0.2 200 as s{stranger}
+            chat s{stranger} 9000 introduction + type|{kind} + fight|0.35
+            despawn s{stranger}
+            "
+        ));
+    }
+    assert!(game.status("roost:kennel").memory_bytes - before < 256 << 10);
+}
