@@ -1,5 +1,6 @@
 //! The participant whom an event is about.
 
+use crate::bindings::ext::personas;
 use crate::bindings::host::player;
 use crate::{Entity, ProfileId, Refusal, SessionId, UserId};
 
@@ -67,6 +68,12 @@ impl Player<'_> {
     /// Their account. Bots and guests have none.
     pub fn user(&self) -> Option<UserId> {
         self.0.user().map(UserId::from)
+    }
+
+    /// Whether they are a person with no account. What is stored under a guest's profile is deleted
+    /// after `on_leave`.
+    pub fn is_guest(&self) -> bool {
+        personas::is_guest(self.0.session())
     }
 
     /// The persona that they wear at this moment.

@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use roost_tests::{Game, Stage, guests};
+use roost_host::SessionOptions;
+use roost_tests::{Game, Mod, Stage, guests};
 
 /// An example that trips over a refusal or an error is no example.
 #[track_caller]
@@ -46,4 +47,36 @@ fn reloading_every_example_doubles_and_loses_nothing() {
     game.play("wait 8\ncount 1 Welcome");
     assert_eq!(keys(&game), before);
     assert_untroubled(game.play("wait 30s"));
+}
+
+#[test]
+fn the_door_shuts_whenever_its_session_ended() {
+    let stage = Stage::of([Mod::example("roost:door")]);
+    let start = || stage.start_with(SessionOptions::default().data(stage.path().join("data")));
+    let mut game = start();
+    game.play("join ada\nplace ada -12 0.9 -4\nas ada use -14 1 -4\nwait 8\nsee opens the door");
+    game.play("save\nwait 4s\nsee the door shuts");
+    drop(game);
+    assert_untroubled(start().play("wait 4s\ncount 1 the door shuts"));
+}
+
+#[test]
+fn the_bank_closes_a_guests_accounts() {
+    Stage::of([Mod::example("roost:bank")]).play(
+        "
+        join ada
+        join guest gus
+        as gus pay ada 30
+        as gus persona new Other
+        wait 8
+        as gus persona switch other
+        wait 8
+        leave gus
+        join guest brief
+        leave brief
+        wait 8
+        verb audit
+        see 1 accounts hold 130 of 130 coins
+        ",
+    );
 }

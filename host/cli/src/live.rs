@@ -91,7 +91,7 @@ impl Live {
             .map_or_else(getrandom::u64, Ok)
             .map_err(|error| anyhow!("cannot draw a seed: {error}"))?;
         if let Some(file) = &self.record {
-            session = session.record(file);
+            session = session.record(file).keep_earlier_recording(true);
         }
         let host = Host::new(HostOptions::default())?;
         let session =
@@ -159,8 +159,11 @@ fn stop_signal() -> io::Result<impl Future<Output = ()> + use<>> {
     use tokio::signal::unix::{SignalKind, signal};
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    // With no terminal to lose, as under `nohup`, a hang-up means nothing.
+    let (mut hangup, has_terminal) = (signal(SignalKind::hangup())?, io::stdin().is_terminal());
     Ok(async move {
         tokio::select! {
+            _ = hangup.recv(), if has_terminal => {}
             _ = terminate.recv() => {}
             _ = interrupt.recv() => {}
         }

@@ -11,6 +11,12 @@ pub struct Project {
     /// The folder that holds workshop/ or assets/workshop/, or one mod's folder
     #[arg(default_value = ".", value_hint = clap::ValueHint::DirPath)]
     pub dir: PathBuf,
+    #[command(flatten)]
+    choices: Choices,
+}
+
+#[derive(Clone, clap::Args)]
+pub struct Choices {
     /// Read this configuration instead of DIR/config/server.toml
     #[arg(long, value_name = "FILE", help_heading = "Content")]
     config: Option<PathBuf>,
@@ -25,12 +31,18 @@ pub struct Project {
     gamemode: Option<String>,
 }
 
-impl Project {
+impl Choices {
     pub fn options(&self) -> Options {
         let mut options = Options::default();
         (options.config, options.content) = (self.config.clone(), self.content.clone());
         (options.map, options.gamemode) = (self.map.clone(), self.gamemode.clone());
         options
+    }
+}
+
+impl Project {
+    pub fn options(&self) -> Options {
+        self.choices.options()
     }
 
     pub fn installed(&self) -> Result<Vec<Installed>, ContentError> {

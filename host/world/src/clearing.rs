@@ -14,18 +14,31 @@ pub struct Clearing {
 }
 
 impl World {
-    /// Forgets what a mod's running instance set up. Its entities, units and orders stay.
-    pub fn forget_registrations(&mut self, of: ModId) {
+    /// Forgets what a mod's old build set up. Its entities, units and orders stay. So that there is
+    /// no gap, its verbs and its demands for approval hold until [`World::end_succession`].
+    pub fn begin_succession(&mut self, of: ModId) {
         self.timers.forget(of);
         self.drop_cards_of(Who::Mod(of));
         self.forget_listeners(of);
         self.forget_steps(of);
-        self.verbs.forget_mod(of);
+        self.verbs.mark_inherited(of);
+        if self.gamemode == Some(of) {
+            self.actions.needs_approval.values_mut().for_each(|inherited| *inherited = true);
+        }
+    }
+
+    /// Forgets the verbs and demands for approval that the new build has not made its own.
+    pub fn end_succession(&mut self, of: ModId) {
+        self.verbs.forget_inherited(of);
+        if self.gamemode == Some(of) {
+            self.actions.needs_approval.retain(|_, inherited| !*inherited);
+        }
     }
 
     /// Forgets a mod's registrations, and lists its entities for [`World::clear_some`].
     pub fn begin_clearing(&mut self, of: ModId) -> Clearing {
-        self.forget_registrations(of);
+        self.begin_succession(of);
+        self.end_succession(of);
         Clearing { of, left: self.spawned_by(of).into_iter() }
     }
 

@@ -54,8 +54,12 @@ pub(crate) fn rotation(value: Quat) -> Result<Quat, Refusal> {
 pub(crate) fn text(what: &str, text: &str, cap: u32) -> Result<(), Refusal> {
     let invisible = |c: char| {
         c.is_whitespace()
-            || matches!(c, '\u{ad}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}'
-                | '\u{2060}'..='\u{2069}' | '\u{feff}')
+            // Unicode's default ignorable code points.
+            || matches!(c, '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}'..='\u{1160}'
+                | '\u{17b4}'..='\u{17b5}' | '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}'
+                | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{3164}'
+                | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{ffa0}' | '\u{fff0}'..='\u{fff8}'
+                | '\u{1bca0}'..='\u{1bca3}' | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
     };
     if text.len() > cap as usize {
         Err(refusal!(BadValue, "{what} is {} bytes, over the limit of {cap}", text.len()))

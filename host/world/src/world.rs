@@ -36,11 +36,13 @@ pub struct Settings {
     /// Ticks a second.
     pub tick_rate: u32,
     pub personas: bool,
+    /// The session is saved, so an arrival returns to where their persona last stood.
+    pub has_save: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { seed: 0, session_number: 0, tick_rate: 64, personas: true }
+        Self { seed: 0, session_number: 0, tick_rate: 64, personas: true, has_save: false }
     }
 }
 
@@ -170,7 +172,7 @@ impl World {
             field_table: FieldTable::default(),
             timers: Timers::default(),
             names: BTreeMap::new(),
-            cards: Cards::default(),
+            cards: Cards::new(mods.0.len()),
             units: Units::default(),
             actions: Actions::default(),
             verbs: ModVerbs::default(),

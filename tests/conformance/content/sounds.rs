@@ -33,6 +33,11 @@ fn wav_and_ogg_vorbis_are_decoded_at_startup() {
         (&*sound.name, sound.duration, &*sound.bytes),
         ("slam", Duration::from_millis(250), &wav(8000, 1, 2000)[..])
     );
+    let mut piped = wav(8000, 1, 8000);
+    for length in [4..8, 40..44] {
+        piped[length].fill(0xff);
+    }
+    assert!(site("slam.wav", piped).clean().sounds[0].duration > Duration::from_millis(800));
     let tone = site("slam.ogg", include_bytes!("half-second.ogg")).clean().sounds[0].duration;
     assert!((tone.as_secs_f32() - 0.5).abs() < 0.05, "{tone:?}");
 }

@@ -94,9 +94,17 @@ fn a_write_with_one_bad_field_changes_nothing() {
 fn label_text_is_refused_whole_if_it_is_long_blank_or_has_control_characters() {
     let mut game = alone()
         .play("a: c = spawn crate 0 0 0; set c label text text é^128; set c label text text kept");
-    for bad in
-        ["x^257", "é^129", "a%0Ab", "a%1Bb", "a%C2%85b", "%20^3", "%E2%80%8B", "%20%EF%BB%BF%C2%A0"]
-    {
+    for bad in [
+        "x^257",
+        "é^129",
+        "a%0Ab",
+        "a%1Bb",
+        "a%C2%85b",
+        "%20^3",
+        "%E2%80%8B",
+        "%EF%B8%8F%E3%85%A4",
+        "%20%EF%BB%BF%C2%A0",
+    ] {
         game.play(&format!(
             "a: set c label text text {bad}; get c label text => error 100 *; \"kept\""
         ));

@@ -43,8 +43,9 @@ fn auto_spawn_gives_a_body_before_on_join_and_its_switch_affects_later_arrivals(
 /// GM-4, OUR-6
 #[test]
 fn auto_spawn_takes_over_while_the_gamemode_is_down() {
-    Stage::of([kit("gm").gamemode().on("init", "disable-auto"), kit("b")]).troubled().play(
-        "
+    let mut game =
+        Stage::of([kit("gm").gamemode().on("init", "disable-auto"), kit("b")]).troubled().play(
+            "
         join ada
         b: body-of 1 => error 100 *
         gm& hoard 200
@@ -57,7 +58,18 @@ fn auto_spawn_takes_over_while_the_gamemode_is_down() {
         join cy
         b: body-of 3 => error 100 *
         ",
+        );
+    // The stand-ins go once they are not needed, since no mod could remove them.
+    game.play(
+        "gm: own = spawn character 0 0.9 0; control 1 own; it = body-of 2; release it\nleave bob",
     );
+    assert_eq!(game.session.world(|world| world.entity_count()), 1);
+}
+
+/// GM-2
+#[test]
+fn with_no_save_someone_who_comes_back_is_at_a_spawn_point_again() {
+    alone().play("join ada\nplace ada 20 0.9 20\nwait 2\nleave ada\njoin ada\nat ada 0 * 0");
 }
 
 /// GM-2, MAP-1, MAP-3

@@ -180,3 +180,45 @@ fn a_mod_at_its_quota_of_contact_pairs_costs_no_other_mod_a_touch() {
         ",
     );
 }
+
+/// CON-3, CON-4
+#[test]
+fn a_touch_ends_and_starts_again_when_its_body_changes_hands() {
+    Stage::of([kit("gm").gamemode()]).play(ADA).play(
+        "
+        gm: spawn pad 0 1 0; spare = spawn character 0.5 0.9 0; set-id spare spare
+        wait 2
+        forget
+        gm: control 1 spare
+        wait 2
+        see contact ended id= player(1)
+        see contact ended id= entity(t:gm/entity/spare)
+        then contact started id= player(1)
+        forget
+        gm: release spare
+        wait 2
+        see contact ended id= player(1)
+        then contact started id= entity(t:gm/entity/spare)
+        ",
+    );
+}
+
+/// CON-3, LIF-10
+#[test]
+fn a_restarted_mod_hears_the_start_of_each_touch_that_it_will_hear_end() {
+    pair().troubled().play(ADA).play(
+        "
+        b: spawn t:a/archetype/pad 0 1 0
+        wait 2
+        forget
+        a& panic now
+        wait 2
+        place ada 9 0.9 0
+        wait 2
+        see t:a init
+        then t:a contact started id= player(1)
+        then t:a contact ended id= player(1)
+        count 2 t:a contact
+        ",
+    );
+}

@@ -222,3 +222,32 @@ fn an_update_can_be_prepared_on_another_thread() {
     game.session.update(update);
     game.wait(1).play("see t:a reloaded, with its state");
 }
+
+#[test]
+fn rollback_during_a_reload_undoes_only_that_reload() {
+    alone().play(
+        "
+        a: answer state
+        reload a
+        a: storage set shared coins 70
+        reload a
+        rollback a
+        see was not reloaded, and the old build carries on: it was rolled back
+        a: storage get shared coins => 70
+        ",
+    );
+}
+
+#[test]
+fn after_a_bad_update_a_retry_keeps_the_way_back_and_the_old_files_load_again() {
+    let stage = alone().troubled();
+    let mut game = stage.play("a: storage set shared coins 10");
+    stage.install(kit("a").cuboid("barrel", [1.0; 3], "").signal("Ping", "SERVER_MODS"));
+    game.play("reload a\nwait 2\na: storage set shared coins 0\na& hoard 200\nsee quarantined");
+    game.play("reload a\nwait 2\nrollback a\nwait 2\na: storage get shared coins => 10");
+    stage.install(kit("a"));
+    std::fs::remove_file(stage.path().join("workshop/t/a/protocol.proto")).unwrap();
+    for _ in 0..2 {
+        game.play("forget\nreload a\nwait 2\nsee t:a reloaded\na: spawn barrel 0 0 0");
+    }
+}

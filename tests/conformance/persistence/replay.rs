@@ -173,3 +173,21 @@ fn a_file_that_is_no_whole_recording_of_this_format_is_refused_with_the_reason()
     });
     assert!(unnoticed.count() < 4);
 }
+
+#[test]
+fn a_recording_replaces_no_other_kind_of_file_and_can_keep_the_earlier_one() {
+    let ((_folder, file), stage) = (tape(), alone());
+    fs::write(&file, "Dear diary").unwrap();
+    let refused = host().start(stage.content(), SessionOptions::default().record(&file));
+    assert!(refused.err().unwrap().to_string().contains("it exists and is not a recording"));
+    assert_eq!(fs::read(&file).unwrap(), b"Dear diary");
+
+    fs::remove_file(&file).unwrap();
+    let transcripts = ["ada", "bob", "cy"].map(|name| {
+        let options = SessionOptions::default().record(&file).keep_earlier_recording(true);
+        play_to_the_end(stage.start_with(options), &format!("join {name}"))
+    });
+    for (number, transcript) in ["1", "2", ""].iter().zip(transcripts) {
+        assert_replays(&file.with_added_extension(number), &transcript);
+    }
+}

@@ -98,7 +98,7 @@ fn after_an_unclean_end_storage_is_newer_than_the_world_and_the_world_is_the_las
     };
     let mut game = stage.start_with(saving(&stage));
     game.play(
-        "a: it = spawn crate 0 0 0; set-id it asked\nsave\nsee host saved the world at tick 2",
+        "a: it = spawn crate 0 0 0; set-id it asked\nsave\nsee host saving the world as of tick 2",
     );
     game.play("a: it = spawn crate 0 0 0; set-id it late; storage set shared late yes");
     drop(game);
@@ -218,6 +218,7 @@ fn a_save_that_cannot_be_used_is_refused_with_the_reason_and_left_as_it_is() {
         (flipped(b"\"ada\""), "a row of `rosters` does not match its checksum"),
         (good[..good.len() / 2].to_vec(), "it is corrupt"),
         (scribbled, "it is corrupt"),
+        (Vec::new(), "the file is empty"),
         (b"Dear diary, this is not a database at all.".repeat(100), "it is corrupt"),
     ];
     for (bytes, reason) in cases {
@@ -226,6 +227,11 @@ fn a_save_that_cannot_be_used_is_refused_with_the_reason_and_left_as_it_is() {
         assert!(message.contains("roost.db") && message.contains(reason), "{message}");
         assert!(fs::read(&file).unwrap() == bytes, "the file changed: {message}");
     }
+
+    let log = stage.path().join("data/roost.db-wal");
+    fs::remove_file(&file).and(fs::write(&log, "the newest commits")).unwrap();
+    assert!(refusal(&stage, &data).contains("it is missing, but roost.db-wal is there"));
+    fs::remove_file(log).unwrap();
 
     fs::write(&file, &good).unwrap();
     let mut first = stage.start_with(saving(&stage));

@@ -114,3 +114,33 @@ fn a_pure_verb_reads_storage_but_cannot_write_it() {
         ",
     );
 }
+
+/// PLR-4
+#[test]
+fn what_is_stored_for_a_guest_lasts_until_the_mod_has_heard_them_leave() {
+    Stage::of([Mod::probe("a").hooks("on_leave")]).play(
+        "
+        join guest gus
+        join ada
+        join bot Bob
+        persona Bob
+        a: is-guest 1; is-guest 2; is-guest 3 => true; false; false
+        a: profile-of 1 => $gus
+        a: profile-of 2 => $ada
+        a: profile-of 3 => $bob
+        a: repeat 600 storage set $gus k{i} x; storage set $ada k0 y; storage set $bob k0 z
+        a: on leave sleep 100; storage get $gus k0; is-guest 1
+        leave gus
+        wait 1s
+        see leave = ok; x; true
+        a: storage keys $gus k => []
+        leave ada
+        leave Bob
+        join bot bob
+        persona bob
+        wait 1s
+        a: profile-of 4 => $bob
+        a: storage get $ada k0; storage get $bob k0 => y; z
+        ",
+    );
+}

@@ -265,3 +265,70 @@ fn the_gamemode_approves_a_verb_within_16_ticks_or_it_fails() {
         ",
     );
 }
+
+/// ACT-11, ACT-8
+#[test]
+fn a_reload_leaves_no_gap_in_approvals_or_verbs() {
+    Stage::of([kit("gm").gamemode()]).play(ADA).play(
+        "
+        join bob
+        gm: act approve say; act verb queued wave waves; answer state
+        reload gm
+        as ada say one
+        as bob wave
+        wait 1s
+        see reloaded, with its state
+        see t:gm approve @1 say
+        see t:gm verb 2 wave
+        forget
+        as ada say two
+        wait 1s
+        see chat:0 ada: two
+        never approve
+        ",
+    );
+}
+
+/// ACT-1, ACT-10
+#[test]
+fn no_players_name_hides_a_thing_or_hides_them() {
+    let hex = "0123456789abcdef0123456789abcdef";
+    alone().play(ADA).play(&format!(
+        "
+        join apple
+        join {hex}
+        place {hex} 1 0.9 0
+        a: spawn apple 1 0.1 1
+        as ada take apple
+        as ada give {hex}
+        wait 1s
+        see to:ada done: take
+        see to:ada done: give
+        "
+    ));
+}
+
+/// ACT-3, FLD-5
+#[test]
+fn steering_cancels_a_walk_whichever_came_first_but_not_one_that_a_field_has_paused() {
+    alone().play(ADA).play(
+        "
+        steer ada 0 -1
+        as ada go 20 100
+        as ada say hello
+        wait 8
+        see to:ada Cancelled*go 20 100
+        see chat:0 ada: hello
+        steer ada 0 0
+        as ada go 9 0
+        wait 1s
+        field ada capture self
+        steer ada 1 0
+        wait 8
+        steer ada 0 0
+        field ada release
+        wait 3s
+        at ada 9 0.9 0
+        ",
+    );
+}

@@ -328,3 +328,14 @@ fn a_clients_view_shows_what_is_held_for_as_long_as_it_is() {
     assert_eq!(held(&game), 1);
     assert_eq!(held(game.play("a: card k release")), 0);
 }
+
+/// FLD-4
+#[test]
+fn only_a_robot_can_hold_itself_by_its_id() {
+    alone().play(
+        "
+        a: it = spawn apple 0 0.1 0; k = mount it; card k capture it => ok; ok; error no*robot*
+        a: p = spawn pig 5 0.5 0; j = mount p; card j capture p => ok; ok; t:a/archetype/pig
+        ",
+    );
+}

@@ -187,3 +187,19 @@ fn a_mod_reads_its_own_settings_alone() {
     Stage::of([Mod::probe("a").setting("motto = 'déjà vu'"), Mod::probe("b")])
         .play("a: settings => {*\"motto\":\"déjà vu\"*}\nb: settings => {\"obey\":\"obey-b\"}");
 }
+
+/// THG-3, OUR-11
+#[test]
+fn a_mod_that_floods_a_declarer_with_events_is_slowed_and_the_declarer_lives() {
+    let mut game = pair().limits("queued_events = 25_000").play(
+        "
+        a: quiet; things watch
+        a: on thing burn 3000
+        b: quiet
+        b& repeat 60000 spawn t:a/archetype/crate 0 0 0
+        ",
+    );
+    game.wait(320);
+    assert_eq!(game.session.world(|world| world.entity_count()), 60_000);
+    assert_eq!(game.status("t:a").restarts + game.status("t:b").restarts, 0);
+}

@@ -16,7 +16,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status> {
     let built = args.project.build()?;
     if built.is_empty() {
-        note("Nothing to build: no mod here has a cdylib crate");
+        note(
+            "Nothing to build: no mod here has a crate with `crate-type = [\"cdylib\"]` under [lib]",
+        );
     }
     let here = std::env::current_dir()?;
     for half in built {

@@ -79,7 +79,8 @@ async fn play(url: &str, hello: ClientMessage) -> Result<Status> {
     let mut print = prompt.printer();
 
     let (outgoing, mut waiting) = mpsc::channel(16);
-    outgoing.try_send(Some(hello))?;
+    // If this fails, reading says why.
+    let _ = socket.send(Message::text(serde_json::to_string(&hello)?)).await;
     for (command, size) in
         prompt.size().into_iter().flat_map(|(columns, rows)| [("columns", columns), ("rows", rows)])
     {
@@ -108,14 +109,15 @@ async fn play(url: &str, hello: ClientMessage) -> Result<Status> {
     // Pasted or piped lines go well within the server's rate limit.
     let mut pace = interval(Duration::from_secs(1) / MESSAGES_PER_SECOND * 3 / 2);
     pace.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    // Nothing typed is acted on before the welcome, so that a refusal is not missed.
+    let mut welcomed = false;
     let reason = loop {
         tokio::select! {
-            next = async { pace.tick().await; waiting.recv().await.flatten() } => {
+            next = async { pace.tick().await; waiting.recv().await.flatten() }, if welcomed => {
                 let Some(message) = next else {
                     let _ = socket.close(None).await;
                     return Ok(Status::Fine);
                 };
-                // If this fails, reading says why.
                 let _ = socket.send(Message::text(serde_json::to_string(&message)?)).await;
             }
             frame = socket.next() => match frame {
@@ -125,7 +127,10 @@ async fn play(url: &str, hello: ClientMessage) -> Result<Status> {
                         return Ok(Status::Fine);
                     }
                     ServerMessage::Bye(bye) => break bye.reason,
-                    message => describe(message).into_iter().for_each(|line| print_line(&mut print, &line)),
+                    message => {
+                        welcomed |= matches!(message, ServerMessage::Welcome { .. });
+                        describe(message).into_iter().for_each(|line| print_line(&mut print, &line));
+                    }
                 },
                 Some(Ok(_)) => {}
                 Some(Err(_)) | None => break "the connection was lost".into(),

@@ -2,9 +2,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use roost_host::content::{Content, Options};
+use roost_host::content::Content;
 use roost_host::{Host, HostOptions, Record, Replay, Report};
 
+use crate::project::Choices;
 use crate::terminal::{Status, Stdout, note, with_spinner};
 
 const EXAMPLES: &str = "\
@@ -18,9 +19,12 @@ Examples:
 pub struct Args {
     /// A file that --record wrote
     file: PathBuf,
-    /// Also play it with the mods in this folder, and show the first tick at which they differ
+    /// Also play it with the mods in this folder, and show the first tick at which they differ.
+    /// The content flags apply to that folder: give those that the session had
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     with: Option<PathBuf>,
+    #[command(flatten)]
+    choices: Choices,
 }
 
 pub fn run(args: Args) -> Result<Status> {
@@ -34,7 +38,7 @@ pub fn run(args: Args) -> Result<Status> {
         ));
     }
     let status = match &args.with {
-        Some(folder) => compare(&host, &mut replay, &args.file, folder)?,
+        Some(folder) => compare(&host, &mut replay, &args, folder)?,
         None => verify(&mut replay)?,
     };
     if status == Status::Fine && !replay.ended_in_order() {
@@ -71,10 +75,10 @@ fn verify(replay: &mut Replay) -> Result<Status> {
 }
 
 /// Runs both sets of mods side by side, since a recording holds hashes and not the records themselves.
-fn compare(host: &Host, recorded: &mut Replay, file: &Path, folder: &Path) -> Result<Status> {
-    let content = Content::load(folder, &Options::default())?;
+fn compare(host: &Host, recorded: &mut Replay, args: &Args, folder: &Path) -> Result<Status> {
+    let content = Content::load(folder, &args.choices.options())?;
     let mut changed =
-        with_spinner("Starting the changed mods", || Replay::open_with(host, file, content))?;
+        with_spinner("Starting the changed mods", || Replay::open_with(host, &args.file, content))?;
     while let Some((before, after)) = recorded.next_tick()?.zip(changed.next_tick()?) {
         let [was, is] = [&before.records, &after.records].map(|records| behaviour(records));
         if was == is && recorded.session().state_hash() == changed.session().state_hash() {

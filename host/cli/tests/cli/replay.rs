@@ -13,6 +13,11 @@ fn a_recording_replays_to_the_same_transcript_and_shows_where_changed_mods_diffe
     assert_eq!(folder.roost("replay tape", 0).err_has("every hash matches").out, transcript);
     with_mods("replay tape --with", 0).err_has("behave the same");
 
+    let folder = folder.with("slow.toml", "session.tick_rate = 32");
+    let with_mods = |line, status| Printed::by(folder.command(line).arg(stage.path()), status);
+    with_mods("run --script s --record slow --config slow.toml", 0);
+    with_mods("replay slow --config slow.toml --with", 0).err_has("behave the same");
+
     stage.install(Mod::probe("a").hooks("on_join"));
     with_mods("replay tape --with", 1)
         .out_has("first difference at tick 6")

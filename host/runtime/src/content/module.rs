@@ -1,6 +1,6 @@
 //! One mod, with every file that it names read and checked.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use roost_world::{Archetype, Map};
@@ -54,6 +54,8 @@ pub struct Mod {
     /// The operator's settings for it, as a JSON object.
     pub settings: String,
     pub(super) map: Option<(Map, Environment)>,
+    /// By kind and name, the declarations that only a build which was rolled back had.
+    pub(super) leftovers: BTreeSet<(&'static str, String)>,
 }
 
 impl Mod {
@@ -130,6 +132,7 @@ impl Mod {
                 || operator.muted.iter().any(|muted| muted.get_ref() == id),
             settings: own.json(),
             map,
+            leftovers: BTreeSet::new(),
         })
     }
 }

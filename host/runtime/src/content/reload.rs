@@ -3,7 +3,7 @@
 //! Other mods hold ids for a mod's names, and the world holds instances of its archetypes. So a
 //! live update may add declarations, but not change or remove them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use roost_world::{Archetype, ModId};
@@ -89,11 +89,11 @@ impl Content {
         refused.extend(
             settled.iter().filter(|(_, same)| !same).map(|(what, _)| format!("{what} changed")),
         );
-        let archetypes =
-            added("archetype", &old.archetypes, &new.archetypes, |it| &it.name, &mut refused);
-        let signals = added("signal", &old.signals, &new.signals, |it| &it.name, &mut refused);
-        let requests = added("request", &old.requests, &new.requests, |it| it, &mut refused);
-        let sounds = added("sound", &old.sounds, &new.sounds, |it| &it.name, &mut refused);
+        let mut judge = Judge { old, leftovers: &mut new.leftovers, refused: &mut refused };
+        let archetypes = judge.added(&old.archetypes, &mut new.archetypes);
+        let signals = judge.added(&old.signals, &mut new.signals);
+        let requests = judge.added(&old.requests, &mut new.requests);
+        let sounds = judge.added(&old.sounds, &mut new.sounds);
 
         let (warnings, missing): (Vec<_>, _) =
             lesser.into_iter().partition(|it| it.severity() == Severity::Warning);
@@ -136,21 +136,83 @@ impl Content {
     }
 }
 
-/// The items that only `new` has. One that changed or went is refused by name.
-fn added<T: Clone + PartialEq>(
-    kind: &str,
-    old: &[T],
-    new: &[T],
-    name: impl Fn(&T) -> &String,
-    refused: &mut Vec<String>,
-) -> Vec<T> {
-    let mut fresh: BTreeMap<_, _> = new.iter().map(|item| (name(item), item)).collect();
-    for item in old {
-        match fresh.remove(name(item)) {
-            Some(now) if now == item => {}
-            Some(_) => refused.push(format!("the {kind} `{}` changed", name(item))),
-            None => refused.push(format!("the {kind} `{}` was removed", name(item))),
+impl Mod {
+    /// This mod with an earlier build's halves. What has been declared since stays, because other
+    /// mods may be using it, but a later update need not declare it.
+    pub(crate) fn rolled_back_to(&self, earlier: &Self) -> Self {
+        let declared: BTreeSet<_> = earlier.declarations().collect();
+        let since = self.declarations().filter(|it| !declared.contains(it));
+        Self {
+            version: earlier.version.clone(),
+            server: earlier.server.clone(),
+            client: earlier.client.clone(),
+            leftovers: since.chain(earlier.leftovers.iter().cloned()).collect(),
+            ..self.clone()
         }
     }
-    new.iter().filter(|item| fresh.contains_key(name(item))).cloned().collect()
+
+    fn declarations(&self) -> impl Iterator<Item = (&'static str, String)> {
+        (self.archetypes.iter().map(Declaration::id))
+            .chain(self.signals.iter().map(Declaration::id))
+            .chain(self.requests.iter().map(Declaration::id))
+            .chain(self.sounds.iter().map(Declaration::id))
+    }
+}
+
+trait Declaration: Clone + PartialEq {
+    /// Its kind and its name.
+    fn id(&self) -> (&'static str, String);
+}
+
+impl Declaration for Archetype {
+    fn id(&self) -> (&'static str, String) {
+        ("archetype", self.name.clone())
+    }
+}
+
+impl Declaration for Signal {
+    fn id(&self) -> (&'static str, String) {
+        ("signal", self.name.clone())
+    }
+}
+
+impl Declaration for String {
+    fn id(&self) -> (&'static str, String) {
+        ("request", self.clone())
+    }
+}
+
+impl Declaration for Sound {
+    fn id(&self) -> (&'static str, String) {
+        ("sound", self.name.clone())
+    }
+}
+
+struct Judge<'a> {
+    old: &'a Mod,
+    /// Those of the new build.
+    leftovers: &'a mut BTreeSet<(&'static str, String)>,
+    refused: &'a mut Vec<String>,
+}
+
+impl Judge<'_> {
+    /// The items that only `new` has. One that changed or went is refused by name, unless it was
+    /// left over, and then `new` inherits it.
+    fn added<T: Declaration>(&mut self, old: &[T], new: &mut Vec<T>) -> Vec<T> {
+        let mut fresh: BTreeMap<_, _> = new.iter().map(|item| (item.id(), item)).collect();
+        let mut inherited = Vec::new();
+        for item in old {
+            let id @ (kind, name) = &item.id();
+            match fresh.remove(id) {
+                Some(now) if now == item => {}
+                Some(_) => self.refused.push(format!("the {kind} `{name}` changed")),
+                None if self.old.leftovers.contains(id) => inherited.push(item.clone()),
+                None => self.refused.push(format!("the {kind} `{name}` was removed")),
+            }
+        }
+        let added = new.iter().filter(|item| fresh.contains_key(&item.id())).cloned().collect();
+        self.leftovers.extend(inherited.iter().map(T::id));
+        new.extend(inherited);
+        added
+    }
 }

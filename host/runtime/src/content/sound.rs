@@ -76,6 +76,12 @@ fn measure(bytes: Arc<[u8]>) -> Result<Duration, String> {
         }
         error => format!("it cannot be decoded: {error}"),
     };
+    // An encoder that writes a WAV file to a pipe cannot go back to fill in its length.
+    let is_unsized = bytes.starts_with(b"RIFF\xff\xff\xff\xff");
+    let at_end = |error| match error {
+        Error::IoError(error) if is_unsized && error.kind() == ErrorKind::UnexpectedEof => Ok(None),
+        error => Err(undecodable(error)),
+    };
     let stream = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
     let probe = symphonia::default::get_probe();
     let mut format = probe
@@ -96,7 +102,7 @@ fn measure(bytes: Arc<[u8]>) -> Result<Duration, String> {
     let codecs = symphonia::default::get_codecs();
     let mut decoder = codecs.make_audio_decoder(audio, &Default::default()).map_err(undecodable)?;
     let mut frames = 0;
-    while let Some(packet) = format.next_packet().map_err(undecodable)? {
+    while let Some(packet) = format.next_packet().or_else(at_end)? {
         if packet.track_id == track_id {
             frames += decoder.decode(&packet).map_err(undecodable)?.frames() as u64;
         }

@@ -1,9 +1,9 @@
 //! The thread that appends to a recording. Each append is whole in itself, so a crash loses the
 //! last one at most.
 
-use std::fs::File;
-use std::io::{self, Write};
-use std::path::Path;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -20,8 +20,13 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    pub(crate) fn create(path: &Path) -> Result<Self, Error> {
-        let path = path.to_owned();
+    pub(crate) fn create(path: PathBuf, keep_earlier: bool) -> Result<Self, Error> {
+        if let Err(error) = make_way(&path, keep_earlier) {
+            return Err(Error::Recording {
+                path,
+                problem: format!("{error}; choose another file"),
+            });
+        }
         let file = create(&path);
         let failure = move |error: io::Error| Error::Recording {
             path: path.clone(),
@@ -39,6 +44,22 @@ impl Recorder {
     pub(crate) fn finish(&mut self) -> Result<(), Error> {
         self.record(Entry::End)?;
         self.worker.finish()
+    }
+}
+
+fn make_way(path: &Path, keep_earlier: bool) -> io::Result<()> {
+    if !path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0) {
+        return Ok(());
+    }
+    let mut start = Vec::new();
+    File::open(path)?.take(SIGNATURE.len() as u64).read_to_end(&mut start)?;
+    if !SIGNATURE.as_bytes().starts_with(&start) {
+        return Err(io::Error::other("it exists and is not a recording, so it is left as it is"));
+    }
+    let mut numbered = (1_u64..).map(|number| path.with_added_extension(number.to_string()));
+    match keep_earlier.then(|| numbered.find(|name| !name.exists())).flatten() {
+        Some(free) => fs::rename(path, free),
+        None => Ok(()),
     }
 }
 

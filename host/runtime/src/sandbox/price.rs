@@ -34,6 +34,12 @@ pub(crate) const CONTROL: u64 = 3000;
 /// One search of a mod's stored keys.
 pub(crate) const STORAGE: u64 = 2500;
 
+/// Causing an event that another mod may not lose, when that mod is so many behind. It slows the
+/// cause to the other's pace, where a flood would make the other fail.
+pub(crate) fn toll(backlog: usize) -> u64 {
+    backlog.min(20_000) as u64
+}
+
 /// Copying bytes across the boundary into fresh memory, and checking them if they are text.
 pub(crate) fn bytes(count: usize) -> u64 {
     count as u64

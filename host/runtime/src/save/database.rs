@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use imbl::ordmap::DiffItem;
@@ -92,31 +93,22 @@ impl Database {
 
     fn open_checked(folder: &Path, path: &Path, mods: &[&str]) -> Result<(Self, Saved), Problem> {
         let lock = lock(folder)?;
-        let existing = match path.exists() {
-            true => {
-                read(&Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?, mods)?
-            }
-            false => None,
-        };
-        let mut connection = Connection::open(path)?;
-        if existing.is_none() {
-            // Changing the journal mode would itself use a journal file, which only a writer could
-            // recover after a crash. With nothing to protect yet, it can do without.
-            connection.pragma_update(None, "journal_mode", "OFF")?;
+        match path.metadata().map(|file| file.len()) {
+            // SQLite would take it for a new database, and delete the log beside it.
+            Ok(0) => return Err(Problem::Corrupt("the file is empty".into())),
+            Err(error) if error.kind() == ErrorKind::NotFound => create(path)?,
+            _ => {}
         }
+        let saved =
+            read(&Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?, mods)?;
+        let mut connection = Connection::open(path)?;
         connection.pragma_update(None, "journal_mode", "WAL")?;
         connection.pragma_update(None, "synchronous", "FULL")?;
         let transaction = connection.transaction()?;
-        if existing.is_none() {
-            transaction.execute_batch(SCHEMA)?;
-            transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-            transaction.pragma_update(None, "user_version", VERSION)?;
-        }
         let count = "UPDATE sessions SET started = started + 1 RETURNING started";
         let session_number =
             transaction.query_row(count, [], |row| row.get::<_, i64>(0))?.cast_unsigned();
         transaction.commit()?;
-        let saved = existing.unwrap_or_default();
         let written = saved.storage.clone();
         Ok((
             Self { connection, path: path.to_owned(), written, session_number, _lock: lock },
@@ -145,11 +137,38 @@ impl Database {
         self.written.extend(changes.storage.clone());
         Ok(())
     }
+
+    /// Copies the newest commits from SQLite's log into the file itself.
+    pub(super) fn consolidate(&self) {
+        // If this fails they are still in the log, which is as safe as it was.
+        let _ = self.connection.pragma_update(None, "wal_checkpoint", "PASSIVE");
+    }
+}
+
+/// The file gets its name only when it is whole, so any save without tables is a damaged one.
+fn create(path: &Path) -> Result<(), Problem> {
+    if path.with_extension("db-wal").exists() {
+        return Err(Problem::Other(format!(
+            "it is missing, but {FILE}-wal is there; put it back, or delete that to start afresh"
+        )));
+    }
+    let draft = path.with_extension("db-new");
+    File::create(&draft).map_err(unusable)?;
+    let connection = Connection::open(&draft)?;
+    connection.pragma_update(None, "journal_mode", "OFF")?;
+    connection.execute_batch(SCHEMA)?;
+    connection.pragma_update(None, "application_id", APPLICATION_ID)?;
+    connection.pragma_update(None, "user_version", VERSION)?;
+    connection.pragma_update(None, "journal_mode", "WAL")?;
+    connection.close().map_err(|(_, error)| error)?;
+    fs::rename(draft, path).map_err(unusable)
+}
+
+fn unusable(error: std::io::Error) -> Problem {
+    Problem::Other(format!("{error}; choose a data folder that can be written"))
 }
 
 fn lock(folder: &Path) -> Result<Lock, Problem> {
-    let unusable =
-        |error| Problem::Other(format!("{error}; choose a data folder that can be written"));
     fs::create_dir_all(folder).map_err(unusable)?;
     let file =
         File::options().create(true).append(true).open(folder.join(LOCK)).map_err(unusable)?;
@@ -162,11 +181,9 @@ fn lock(folder: &Path) -> Result<Lock, Problem> {
     }
 }
 
-/// `None` for a file that a crash left before anything was in it.
-fn read(connection: &Connection, mods: &[&str]) -> Result<Option<Saved>, Problem> {
+fn read(connection: &Connection, mods: &[&str]) -> Result<Saved, Problem> {
     let pragma = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
     match (pragma("application_id")?, pragma("user_version")?) {
-        (0, 0) if pragma("schema_version")? == 0 => return Ok(None),
         (APPLICATION_ID, VERSION) => {}
         (APPLICATION_ID, newer) if newer > VERSION => {
             return Err(Problem::Other(format!(
@@ -192,7 +209,7 @@ fn read(connection: &Connection, mods: &[&str]) -> Result<Option<Saved>, Problem
     for (account, roster) in read_json(connection, "rosters", |_| true)? {
         saved.rosters.insert(parse_uuid(&account)?, roster);
     }
-    Ok(Some(saved))
+    Ok(saved)
 }
 
 fn parse_uuid(text: &str) -> Result<Uuid, Problem> {

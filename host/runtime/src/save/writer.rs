@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -17,23 +17,35 @@ use crate::{Error, Level};
 /// crash can lose.
 const INTERVAL: Duration = Duration::from_millis(200);
 
+/// How often, at least, what is in SQLite's log is copied into the file itself.
+const CONSOLIDATE_EVERY: Duration = Duration::from_secs(10);
+
+#[derive(Default)]
+struct Waiting {
+    changes: Saved,
+    /// What to tell the operator once they are written.
+    receipt: Option<String>,
+}
+
 pub(crate) struct Writer {
-    waiting: Arc<Mutex<Saved>>,
+    waiting: Arc<Mutex<Waiting>>,
     news: Receiver<(Level, String)>,
     worker: Worker<()>,
 }
 
 impl Writer {
     pub(crate) fn start(mut database: Database) -> Self {
-        let waiting = Arc::new(Mutex::new(Saved::default()));
+        let waiting = Arc::new(Mutex::new(Waiting::default()));
         let (tell, news) = mpsc::channel();
         let shared = waiting.clone();
         let worker = Worker::spawn(move |stopped| {
             let (mut unwritten, mut failing) = (Saved::default(), false);
+            let (mut receipt, mut consolidated) = (None, Instant::now());
             loop {
                 let last = stopped.recv_timeout(INTERVAL) != Err(RecvTimeoutError::Timeout);
                 let newer = std::mem::take(&mut *shared.lock());
-                unwritten.overlay(newer);
+                unwritten.overlay(newer.changes);
+                receipt = newer.receipt.or(receipt);
                 let result = if unwritten.is_empty() { Ok(()) } else { database.write(&unwritten) };
                 let failure = |error, outlook| Error::Save {
                     path: database.path.clone(),
@@ -48,6 +60,13 @@ impl Writer {
                     }
                     Ok(()) => {
                         unwritten = Saved::default();
+                        if receipt.is_some() || consolidated.elapsed() >= CONSOLIDATE_EVERY {
+                            database.consolidate();
+                            consolidated = Instant::now();
+                        }
+                        if let Some(text) = receipt.take() {
+                            let _ = tell.send((Level::Info, text));
+                        }
                         if std::mem::take(&mut failing) {
                             let _ =
                                 tell.send((Level::Info, "the save is up to date again".to_owned()));
@@ -65,7 +84,12 @@ impl Writer {
     }
 
     pub(crate) fn submit(&self, changes: Saved) {
-        self.waiting.lock().overlay(changes);
+        self.waiting.lock().changes.overlay(changes);
+    }
+
+    /// Has this among the [`news`](Self::news) once all that was submitted is on the disk.
+    pub(crate) fn confirm(&self, text: String) {
+        self.waiting.lock().receipt = Some(text);
     }
 
     /// What the operator should know of the disk since this was last asked.

@@ -8,7 +8,7 @@ use roost_world::World;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Session, Step};
+use super::{Pacing, Session, Step};
 use crate::recording::{Entry, RecordedStep, Recorder};
 use crate::save::{Saved, Writer};
 use crate::{Error, Level, Record};
@@ -61,7 +61,7 @@ impl Session {
             return Err("there is nowhere to save; start the session with `--data DIR`".to_owned());
         }
         self.keeping.save_asked = true;
-        self.answer(format!("saved the world at tick {}", self.now));
+        self.answer(format!("saving the world as of tick {}", self.now));
         Ok(())
     }
 
@@ -92,9 +92,14 @@ impl Session {
         }
         let period =
             u64::from(self.content.config.save_every_seconds) * u64::from(self.tick_rate());
-        let whole_world =
-            std::mem::take(&mut self.keeping.save_asked) || self.now.is_multiple_of(period);
-        self.submit(whole_world);
+        let asked = std::mem::take(&mut self.keeping.save_asked);
+        self.submit(asked || self.now.is_multiple_of(period));
+        // In virtual time, the tick on which the disk answers would differ from run to run.
+        if let (Some(writer), Pacing::Live { .. }, true) =
+            (&self.keeping.writer, &self.pacing, asked)
+        {
+            writer.confirm(format!("saved the world as of tick {}", self.now));
+        }
         news.extend(self.keeping.writer.iter().flat_map(Writer::news));
         for (level, text) in news {
             self.game.lock().note(level, None, text);

@@ -134,6 +134,7 @@ impl Session {
         drop(game);
 
         self.run_turns();
+        self.game.lock().forget_departed_guests();
         self.keep(recorded);
         self.take_records()
     }

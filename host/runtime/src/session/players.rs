@@ -122,6 +122,7 @@ impl Session {
     pub(super) fn leave(&mut self, name: &str, reason: LeaveReason) -> Result<(), String> {
         let mut game = self.game.lock();
         let session = game.session_named(name)?;
+        game.note_if_guest_leaves(session);
         let last = game.world.leave(session).and_then(|player| player.profile);
         // Their touches end before they are heard to leave.
         game.route_world_events();

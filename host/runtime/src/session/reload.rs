@@ -279,11 +279,16 @@ impl Session {
         game.names.declare(module, &update.module);
         let state = game.module(module);
         let slot = &mut self.slots[module.0 as usize];
-        slot.before_update = Some(Version {
+        let replaced = Version {
             content: std::mem::replace(&mut state.content, update.module.clone()),
             builds: std::mem::replace(&mut slot.builds, builds),
             storage: state.storage.committed().clone(),
-        });
+        };
+        // Giving a stopped build another try must not cost the way back to the good one.
+        let is_retry = state.server.is_none()
+            && (&replaced.content.server, &replaced.content.client)
+                == (&update.module.server, &update.module.client);
+        slot.before_update = slot.before_update.take().filter(|_| is_retry).or(Some(replaced));
         self.content.apply(update);
     }
 
@@ -324,16 +329,16 @@ impl Session {
 
     pub(super) fn roll_back(&mut self, module: ModId) -> Result<(), String> {
         let current = self.content.mods[module.0 as usize].clone();
+        // That is the last update, and going further back would discard storage that nobody meant to.
+        if self.reloads.contains_key(&module) {
+            self.abandon_reload(module, "it was rolled back");
+            return Ok(());
+        }
         let Some(Version { content, builds, storage }) = self.slot(module).before_update.take()
         else {
             return Err(format!("{} has no update to roll back in this session", current.id));
         };
-        self.abandon_reload(module, "it was rolled back");
-        // Names and archetypes that the update added stay, since other mods may be using them.
-        let mut earlier = Mod::clone(&current);
-        (earlier.version, earlier.server, earlier.client) =
-            (content.version.clone(), content.server.clone(), content.client.clone());
-        let earlier = Arc::new(earlier);
+        let earlier = Arc::new(current.rolled_back_to(&content));
         Arc::make_mut(&mut self.content.mods)[module.0 as usize] = earlier.clone();
         self.slot(module).builds = builds;
         let mut game = self.game.lock();

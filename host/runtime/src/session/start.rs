@@ -22,6 +22,7 @@ pub struct SessionOptions {
     seed: u64,
     data: Option<PathBuf>,
     record: Option<PathBuf>,
+    keep_earlier_recording: bool,
     profile: bool,
 }
 
@@ -48,10 +49,19 @@ impl SessionOptions {
         self
     }
 
-    /// Records the session to this file, replacing it, for [`Replay`](crate::Replay).
+    /// Records the session to this file, for [`Replay`](crate::Replay). It replaces an earlier
+    /// recording, but no other kind of file.
     #[must_use]
     pub fn record(mut self, file: impl Into<PathBuf>) -> Self {
         self.record = Some(file.into());
+        self
+    }
+
+    /// Moves an earlier recording to the first free `FILE.1`, `FILE.2` and so on, so that a server
+    /// that is restarted after a crash keeps the recording of that crash.
+    #[must_use]
+    pub fn keep_earlier_recording(mut self, on: bool) -> Self {
+        self.keep_earlier_recording = on;
         self
     }
 }
@@ -67,7 +77,8 @@ impl Session {
             options.data.map(|folder| Database::open(&folder, &mods)).transpose()?.unzip();
         let session_number = database.as_ref().map_or(1, |database| database.session_number);
         let origin = Origin { seed: options.seed, session_number, saved };
-        let mut recorder = options.record.as_deref().map(Recorder::create).transpose()?;
+        let record = |file| Recorder::create(file, options.keep_earlier_recording);
+        let mut recorder = options.record.map(record).transpose()?;
 
         let mut session = Self::from_origin(host, content, origin.clone(), options.profile);
         if let Some(recorder) = &mut recorder {
@@ -90,6 +101,7 @@ impl Session {
             session_number,
             tick_rate: config.tick_rate,
             personas: config.personas,
+            has_save: saved.is_some(),
         };
         let world = World::new(content.catalog(), config.world_limits.clone(), settings);
         let mut game = Game::new(world, config.clone(), &content.mods);

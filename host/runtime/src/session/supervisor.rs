@@ -92,6 +92,8 @@ impl Session {
             self.supervisor.waiting.insert(role.module, half);
             return;
         }
+        // What happened before the half was there is not for it.
+        game.route_world_events();
         game.install(half, Call::Init);
         if role.player.is_some() {
             game.hold_signals(role.player);
@@ -103,6 +105,8 @@ impl Session {
                 game.post(half, Event { stamp, player: Some(who), call: Call::Join });
             }
         }
+        game.world.repeat_contacts(role.module);
+        game.route_world_events();
     }
 
     /// Goes on with what was too much for one tick: one mod's teardown, and the starts that wait.

@@ -96,7 +96,10 @@ impl Game {
                     self.release_signals_if_up(session);
                 }
             }
-            (Duty::Resume, _) => self.drop_inherited_subscriptions(half),
+            (Duty::Resume, _) => {
+                self.drop_inherited_subscriptions(half);
+                self.world.end_succession(module);
+            }
             (Duty::ReloadStep, reply) => {
                 if let Reply::State(Some(state)) = &reply {
                     self.charge(price::bytes(state.len()));

@@ -93,6 +93,12 @@ impl Mailbox {
         self.system_items
     }
 
+    /// How many of Roost's own events wait, if any has since before this tick.
+    pub(crate) fn overdue_items(&self, now: u64) -> usize {
+        let oldest = self.lanes[Lane::Systems as usize].front();
+        oldest.filter(|it| it.event.stamp.raised_at < now).map_or(0, |_| self.system_items)
+    }
+
     pub(crate) fn post_tick(&mut self, stamp: Stamp) {
         self.tick = Some(stamp);
     }

@@ -9,6 +9,7 @@ mod audio;
 mod bus;
 mod calls;
 mod event;
+mod guests;
 mod log;
 mod mailbox;
 mod names;
@@ -66,6 +67,7 @@ pub(crate) struct Game {
     pub(crate) clearings: BTreeMap<ModId, Clearing>,
     pub(crate) profile: Option<Stacks>,
     pub(crate) console: routing::Console,
+    departed_guests: BTreeMap<SessionId, guests::DepartedGuest>,
     bus: bus::Bus,
     audio: audio::Audio,
     requests: requests::Requests,
@@ -135,6 +137,7 @@ impl Game {
             clearings: BTreeMap::new(),
             profile: None,
             console: routing::Console::default(),
+            departed_guests: BTreeMap::new(),
             bus: bus::Bus::default(),
             audio: audio::Audio::default(),
             requests: requests::Requests::default(),

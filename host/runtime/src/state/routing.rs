@@ -59,7 +59,10 @@ impl Game {
                 };
                 self.tell_server(to, player, call);
             }
-            Event::Lifecycle { to, subject, change, .. } => {
+            Event::Lifecycle { to, subject, change, by } => {
+                if let Some(half) = self.module(to).server.filter(|_| by != Some(Who::Mod(to))) {
+                    self.charge(price::toll(self.seats[half].mailbox.overdue_items(self.now)));
+                }
                 self.route_lifecycle(to, &subject, change)
             }
             Event::Timer { to, timer } => self.notify(to, Call::Timers(vec![timer.0])),

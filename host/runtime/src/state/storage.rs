@@ -141,6 +141,16 @@ impl Storage {
         self.open.take().map(|written| self.committed = written).is_some()
     }
 
+    /// Deletes up to `most` of a profile's entries, outside any transaction, and says how many.
+    pub(crate) fn delete_some_of(&mut self, profile: Uuid, most: usize) -> usize {
+        let keys = self.committed.keys(Some(profile), "", None).take(most);
+        let addresses: Vec<Address> = keys.map(|key| (Some(profile), key.into())).collect();
+        for shelf in std::iter::once(&mut self.committed).chain(&mut self.open) {
+            addresses.iter().for_each(|address| shelf.delete(address));
+        }
+        addresses.len()
+    }
+
     pub(crate) fn discard(&mut self) {
         self.open = None;
     }

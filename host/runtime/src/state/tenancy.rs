@@ -90,7 +90,7 @@ impl Game {
     pub(crate) fn pass_on(&mut self, old: HalfId, new: HalfId) {
         let module = self.seats[old].module;
         self.module(module).bindings.clear();
-        self.world.forget_registrations(module);
+        self.world.begin_succession(module);
         self.route_world_events();
         self.inherit_subscriptions(old, new);
         let mut mailbox = std::mem::take(&mut self.seats[old].mailbox);

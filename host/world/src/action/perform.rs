@@ -72,12 +72,14 @@ impl World {
         }
     }
 
-    /// Ends the walks that have arrived or are stuck.
+    /// Ends the walks that have arrived, are stuck, or are overruled by steering.
     pub(crate) fn review_walks(&mut self) {
-        let mut ended = Vec::new();
+        let (mut ended, mut steered) = (Vec::new(), Vec::new());
         for (&actor, queue) in &mut self.actions.queues {
             let entity = &self.entities[actor];
-            if let (Phase::Walking(journey), false) = (&mut queue.phase, entity.held) {
+            if entity.motion.steering != Vec2::ZERO {
+                steered.push(actor);
+            } else if let (Phase::Walking(journey), false) = (&mut queue.phase, entity.held) {
                 let speed = entity.motion.speed.max(f32::EPSILON);
                 match journey.review(flat(entity.position()), speed, self.settings.tick_rate) {
                     Progress::UnderWay => {}
@@ -85,6 +87,7 @@ impl World {
                 }
             }
         }
+        steered.into_iter().for_each(|body| self.cancel_walk(body));
         for (actor, end) in ended {
             match end {
                 Progress::Arrived => self.complete(actor, Verb::Go, None, None),
@@ -114,7 +117,7 @@ impl World {
                 self.judge(actor, verb, target)?;
                 self.actions.queues.entry(actor).and_modify(|queue| queue.target = target);
                 let Some(to) =
-                    self.gamemode.filter(|_| self.actions.needs_approval.contains(&verb))
+                    self.gamemode.filter(|_| self.actions.needs_approval.contains_key(&verb))
                 else {
                     return self.advance(actor, id, action, Phase::Approved, target);
                 };
@@ -159,19 +162,23 @@ impl World {
         let found = match action.target() {
             None => return Ok(None),
             Some(Target::Key(key)) => self.by_key.get(key).copied(),
-            Some(Target::Name(name)) => self.entity_named(name).map(|id| id.slot).or_else(|| {
-                let near = self.beings_near(
-                    self.entities[actor].position(),
-                    self.limits.sense_range,
-                    Some(actor),
-                );
-                let is_one = |&slot: &Slot| {
-                    self.entities[slot].prototype.bare_name.eq_ignore_ascii_case(name)
-                };
-                near.into_iter().map(|(_, slot)| slot).find(is_one)
-            }),
+            Some(Target::Name(name)) => {
+                // Or a player called `flag` could keep everyone from taking the flag.
+                let named = self.entity_named(name).map(|id| id.slot);
+                let will_do =
+                    |&it: &Slot| it != actor && self.judge(actor, action.verb(), Some(it)).is_ok();
+                named.filter(will_do).or_else(|| self.nearest_instance(actor, name)).or(named)
+            }
         };
         found.filter(|&slot| slot != actor).map(Some).ok_or(Failure::NoTarget)
+    }
+
+    fn nearest_instance(&self, actor: Slot, archetype: &str) -> Option<Slot> {
+        let here = self.entities[actor].position();
+        let near = self.beings_near(here, self.limits.sense_range, Some(actor));
+        let is_one =
+            |&it: &Slot| self.entities[it].prototype.bare_name.eq_ignore_ascii_case(archetype);
+        near.into_iter().map(|(_, slot)| slot).find(is_one)
     }
 
     fn judge(&self, actor: Slot, verb: Verb, target: Option<Slot>) -> Result<(), Failure> {
@@ -291,7 +298,7 @@ impl World {
         self.ticks_in(if verb == Verb::Use { millis.max(self.limits.use_gap_ms) } else { millis })
     }
 
-    fn fail(&mut self, actor: Slot, verb: Verb, failure: Failure) {
+    pub(super) fn fail(&mut self, actor: Slot, verb: Verb, failure: Failure) {
         if failure == Failure::Cannot(verb) {
             let prototype = &self.entities[actor].prototype;
             self.log(prototype.declarer, format!("`{}` cannot {}", prototype.name, verb.name()));

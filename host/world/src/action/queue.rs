@@ -1,6 +1,6 @@
 //! Each mobile's queue: what goes in, whose turn it is, and how a task ends.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::FxHashMap;
 
@@ -53,7 +53,8 @@ pub(crate) struct Actions {
     pub queues: BTreeMap<Slot, Queue>,
     /// The actors of the steps and approvals that wait for a mod.
     pub(super) awaited: FxHashMap<ActionId, Slot>,
-    pub(super) needs_approval: BTreeSet<Verb>,
+    /// With whether only the gamemode's previous build asked for it.
+    pub(crate) needs_approval: BTreeMap<Verb, bool>,
 }
 
 impl World {
@@ -158,10 +159,11 @@ impl World {
         self.cancel_tasks(body, |entry| matches!(entry.asker, Asker::Player(_)));
     }
 
-    /// Its player has taken the controls.
+    /// Its player has taken the controls. A walk that a field has paused stays.
     pub(crate) fn cancel_walk(&mut self, body: Slot) {
         if let Some(Phase::Walking(_) | Phase::Following) =
             self.actions.queues.get(&body).map(|it| &it.phase)
+            && !self.entities[body].held
         {
             self.end_task(body, Outcome::Cancelled, 0);
         }
@@ -172,13 +174,10 @@ impl World {
         self.actions.queues.remove(&actor);
     }
 
-    /// Skips a mod's script steps, and stops asking for its approval.
+    /// Skips a mod's script steps.
     pub(crate) fn forget_steps(&mut self, of: ModId) {
         for actor in self.actions.queues.keys().copied().collect::<Vec<_>>() {
             self.cancel_tasks(actor, |entry| entry.task == Task::Step(of));
-        }
-        if self.gamemode == Some(of) {
-            self.actions.needs_approval.clear();
         }
     }
 
@@ -224,7 +223,7 @@ impl World {
                 names.join(", ")
             ));
         };
-        self.actions.needs_approval.insert(verb);
+        self.actions.needs_approval.insert(verb, false);
         Ok(())
     }
 
@@ -235,7 +234,10 @@ impl World {
             Ok(()) => self.set_phase(actor, Phase::Approved),
             Err(mut reason) => {
                 reason.truncate(reason.floor_char_boundary(self.limits.text_bytes as usize));
-                self.end_task(actor, Outcome::Failed(Failure::Denied(reason)), 0);
+                let asked = self.actions.queues[&actor].entries.front().map(|entry| &entry.task);
+                if let Some(Task::Action(action)) = asked {
+                    self.fail(actor, action.verb(), Failure::Denied(reason));
+                }
             }
         }
     }

@@ -52,7 +52,13 @@ fn numbers<const N: usize>(verb: Verb, words: &[&str]) -> Result<[f32; N], Parse
 fn target(verb: Verb, words: &[&str]) -> Result<Target, ParseError> {
     match words {
         [] => Err(ParseError::Usage(verb)),
-        [word] if let Ok(key) = word.parse() => Ok(Target::Key(key)),
+        // Without its hyphens a key could be someone's name.
+        [word]
+            if word.contains('-')
+                && let Ok(key) = word.parse() =>
+        {
+            Ok(Target::Key(key))
+        }
         _ => Ok(Target::Name(words.join(" "))),
     }
 }

@@ -35,6 +35,8 @@ pub struct ModVerb {
     pub name: Arc<str>,
     pub help: String,
     pub kind: VerbKind,
+    /// Only the mod's previous build registered it.
+    inherited: bool,
 }
 
 #[derive(Default)]
@@ -46,8 +48,13 @@ pub(crate) struct ModVerbs {
 }
 
 impl ModVerbs {
-    pub fn forget_mod(&mut self, of: ModId) {
-        self.by_mod.remove(&of);
+    pub fn mark_inherited(&mut self, of: ModId) {
+        let own = self.by_mod.get_mut(&of).into_iter().flat_map(BTreeMap::values_mut);
+        own.for_each(|verb| verb.inherited = true);
+    }
+
+    pub fn forget_inherited(&mut self, of: ModId) {
+        self.by_mod.entry(of).and_modify(|own| own.retain(|_, verb| !verb.inherited));
     }
 
     pub fn forget_player(&mut self, session: SessionId) {
@@ -109,11 +116,12 @@ impl World {
         values::text("a verb's help", help, self.limits.text_bytes)?;
         let (name, limit): (Arc<str>, _) = (name_key(name).into(), self.limits.verbs_per_mod);
         let own = self.verbs.by_mod.entry(of).or_default();
-        let is_new = !own.contains_key(&name);
-        if is_new && own.len() >= limit as usize {
+        let is_new = own.get(&name).is_none_or(|verb| verb.inherited);
+        if is_new && own.values().filter(|verb| !verb.inherited).count() >= limit as usize {
             return Err(Refusal::quota(&self.mods[of].info.name, "verbs", limit));
         }
-        own.insert(name.clone(), ModVerb { of, name: name.clone(), help: help.into(), kind });
+        let verb = ModVerb { of, name: name.clone(), help: help.into(), kind, inherited: false };
+        own.insert(name.clone(), verb);
         let rival =
             self.verbs.by_mod.iter().find(|&(&id, verbs)| id != of && verbs.contains_key(&name));
         let rival = rival.map(|(&id, _)| format!("`{}`", self.mods[id].info.name));

@@ -20,7 +20,7 @@ pub use self::values::{
     Scanned,
 };
 use crate::entity::{Access, Class, Slot};
-use crate::physics::narrowed;
+use crate::physics::{Queues, narrowed};
 use crate::refusal::refusal;
 use crate::values::vector;
 use crate::{Caller, EntityId, Event, Lifecycle, Refusal, Who, World};
@@ -40,15 +40,17 @@ pub(crate) struct Card {
     powered: bool,
     pub load: Option<Slot>,
     goal: Option<Vec3>,
+    /// It is among the `moving`.
+    queued: bool,
     events: VecDeque<FieldEvent>,
 }
 
-#[derive(Default)]
 pub(crate) struct Cards {
     issued: u64,
     pub all: BTreeMap<CardId, Card>,
     counts: BTreeMap<Who, u32>,
     holding: BTreeSet<CardId>,
+    moving: Queues<CardId>,
     by_computer: FxHashMap<Slot, CardId>,
     pub by_load: FxHashMap<Slot, CardId>,
     /// Computers that were holding something when they were saved.
@@ -56,6 +58,20 @@ pub(crate) struct Cards {
 }
 
 impl Cards {
+    pub fn new(mods: usize) -> Self {
+        let (all, counts, holding, by_computer, by_load, interrupted) = Default::default();
+        let moving = Queues::new(mods);
+        Self { issued: 0, all, counts, holding, moving, by_computer, by_load, interrupted }
+    }
+
+    fn head_for(&mut self, id: CardId, goal: Vec3) {
+        let Some(card) = self.all.get_mut(&id) else { return };
+        card.goal = Some(goal);
+        if !std::mem::replace(&mut card.queued, true) {
+            self.moving.push(card.owner.as_mod(), id);
+        }
+    }
+
     pub fn is_holding_from(&self, computer: Slot) -> bool {
         self.by_computer.get(&computer).is_some_and(|card| self.holding.contains(card))
     }
@@ -83,6 +99,7 @@ impl World {
             powered: true,
             load: None,
             goal: None,
+            queued: false,
             events: VecDeque::new(),
         };
         self.cards.all.insert(id, card);
@@ -176,6 +193,9 @@ impl World {
                 Ok(card.computer)
             }
             FieldTarget::Robot => Err(FieldError::NoRobot),
+            FieldTarget::Id(key) if key == self.entities[card.computer].key => {
+                self.find_load(card, axes, FieldTarget::Robot)
+            }
             FieldTarget::Id(key) => {
                 let loose = |&slot: &Slot| {
                     self.entities[slot].class() != Class::Prop
@@ -215,7 +235,7 @@ impl World {
             .into());
         }
         self.end_move(id, FieldEvent::Stopped);
-        self.cards.all.entry(id).and_modify(|card| card.goal = Some(goal));
+        self.cards.head_for(id, goal);
         Ok(())
     }
 
@@ -314,15 +334,25 @@ impl World {
 
     pub(crate) fn step_fields(&mut self) {
         for id in self.cards.holding.iter().copied().collect::<Vec<_>>() {
-            let Card { computer, load: Some(load), goal, .. } = self.cards.all[&id] else {
+            let Card { computer, load: Some(load), .. } = self.cards.all[&id] else {
                 continue;
             };
             let apart = self.entities[load].position().distance(self.entities[computer].position());
             if apart > HOLD_RANGE {
                 self.lose(id, Loss::OutOfRange);
-            } else if let Some(end) = goal.and_then(|goal| self.carry(load, goal)) {
-                self.end_move(id, end);
             }
+        }
+        self.serve(|world| &mut world.cards.moving, Self::step_move);
+    }
+
+    fn step_move(&mut self, id: CardId) {
+        let Some(card) = self.cards.all.get_mut(&id) else { return };
+        card.queued = false;
+        let Some((load, goal)) = card.load.zip(card.goal) else { return };
+        self.work.add(150);
+        match self.carry(load, goal) {
+            Some(end) => self.end_move(id, end),
+            None => self.cards.head_for(id, goal),
         }
     }
 

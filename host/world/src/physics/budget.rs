@@ -20,7 +20,7 @@ struct Queue<T> {
 }
 
 /// What waits to be stepped, by who pays for it.
-pub(super) struct Queues<T> {
+pub(crate) struct Queues<T> {
     host: VecDeque<T>,
     mods: Vec<Queue<T>>,
     /// The mods whose queues are not empty.
@@ -55,38 +55,38 @@ impl World {
     }
 
     /// Handles, once each, what is waiting now: all of the host's, and what each mod can afford.
-    pub(super) fn serve<T>(
+    pub(crate) fn serve<T>(
         &mut self,
-        queues: impl Fn(&mut Physics) -> &mut Queues<T>,
+        queues: impl Fn(&mut Self) -> &mut Queues<T>,
         handle: impl Fn(&mut Self, T),
     ) {
-        for _ in 0..queues(&mut self.physics).host.len() {
-            let Some(item) = queues(&mut self.physics).host.pop_front() else { break };
+        for _ in 0..queues(self).host.len() {
+            let Some(item) = queues(self).host.pop_front() else { break };
             handle(self, item);
         }
-        let all = queues(&mut self.physics);
+        let all = queues(self);
         // The lightest go first, so that what they leave passes to those who need it.
         all.busy.sort_by_key(|payer| all.mods[payer.0 as usize].waiting.len());
         let payers = all.busy.len();
         let mut budget = self.work_share(1);
         for turn in 0..payers {
-            let payer = queues(&mut self.physics).busy[turn];
-            let queue = queues(&mut self.physics).of(payer);
+            let payer = queues(self).busy[turn];
+            let queue = queues(self).of(payer);
             let share = budget / (payers - turn) as u64;
             let (mut spent, mut left) = (queue.debt, queue.waiting.len());
             while left > 0
                 && spent < share
-                && let Some(item) = queues(&mut self.physics).of(payer).waiting.pop_front()
+                && let Some(item) = queues(self).of(payer).waiting.pop_front()
             {
                 let before = self.work.total();
                 handle(self, item);
                 spent += 20 + self.work.total() - before;
                 left -= 1;
             }
-            queues(&mut self.physics).of(payer).debt = spent.saturating_sub(share);
+            queues(self).of(payer).debt = spent.saturating_sub(share);
             budget -= spent.min(share);
         }
-        let all = queues(&mut self.physics);
+        let all = queues(self);
         all.busy.retain(|payer| !all.mods[payer.0 as usize].waiting.is_empty());
     }
 }

@@ -177,6 +177,27 @@ impl World {
         }
     }
 
+    /// Ends a body's touches, which start again on the next step under whoever then possesses it.
+    pub(crate) fn renew_contacts(&mut self, body: Slot) {
+        self.end_contacts(body);
+        self.moved(body);
+    }
+
+    /// Reports again the start of each touch on a mod's archetypes, for an instance of the mod that
+    /// has not heard them and will hear them end.
+    pub fn repeat_contacts(&mut self, declarer: ModId) {
+        let is_told = |slot: Slot| {
+            let prototype = &self.entities[slot].prototype;
+            prototype.contact && prototype.declarer == Some(declarer)
+        };
+        let touches = self.physics.contacts.touches.iter().filter(|((slot, _), _)| is_told(*slot));
+        for ((slot, other), touch) in
+            touches.map(|(&pair, &touch)| (pair, touch)).collect::<Vec<_>>()
+        {
+            self.report(slot, other, touch, ContactEdge::Started);
+        }
+    }
+
     fn report(&mut self, slot: Slot, other: Other, touch: Touch, edge: ContactEdge) {
         self.work.add(300);
         let other_entity = other.map(Into::into);

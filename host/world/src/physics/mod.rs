@@ -21,7 +21,8 @@ mod walk;
 use glam::{Quat, Vec2, Vec3};
 use rapier3d::parry::bounding_volume::Aabb;
 
-use self::budget::{Crowding, Queues};
+use self::budget::Crowding;
+pub(crate) use self::budget::Queues;
 use self::clearance::{Arrivals, Clearance};
 use self::contact::Contacts;
 use self::grid::Entry;
@@ -216,11 +217,11 @@ impl World {
 
     pub(crate) fn step_motion(&mut self) {
         self.physics.crowding.reset();
-        self.serve(|physics| &mut physics.awake, Self::step_mover);
+        self.serve(|world| &mut world.physics.awake, Self::step_mover);
     }
 
     pub(crate) fn step_contacts(&mut self) {
-        self.serve(|physics| &mut physics.disturbed, Self::step_disturbed);
+        self.serve(|world| &mut world.physics.disturbed, Self::step_disturbed);
     }
 
     fn step_disturbed(&mut self, (slot, before): (Slot, Aabb)) {

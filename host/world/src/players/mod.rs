@@ -53,6 +53,8 @@ pub struct Player {
 pub(crate) struct Participant {
     pub player: Player,
     pub body: Option<Slot>,
+    /// A body that they were given only because the gamemode was down.
+    stand_in: Option<Slot>,
     /// The personas of someone who has no account to keep them in.
     roster: Roster,
     last_use: Option<u64>,
@@ -105,8 +107,13 @@ impl World {
         };
         let is_bot = identity == Identity::Bot;
         let player = Player { session, name: name.into(), user, profile: None, is_bot };
-        let participant =
-            Participant { player, body: None, roster: Roster::default(), last_use: None };
+        let participant = Participant {
+            player,
+            body: None,
+            stand_in: None,
+            roster: Roster::default(),
+            last_use: None,
+        };
         self.players.present.insert(session, participant);
         self.players.by_name.insert(name_key(name), session);
         if !is_bot {
@@ -125,6 +132,7 @@ impl World {
         if let Some(body) = self.players.present.get(&session)?.body {
             self.remove(body, None);
         }
+        self.remove_stand_in(session);
         let player = self.players.present.remove(&session)?.player;
         self.players.by_name.remove(&name_key(&player.name));
         Some(player)
@@ -134,9 +142,23 @@ impl World {
         let players = &mut self.players;
         let drawn = players.random.next_u64() % players.spawn_points.len() as u64;
         let drawn = players.spawn_points[drawn as usize];
-        let (at, key) = (self.remembered_place(session).unwrap_or(drawn), self.fresh_key());
+        let remembered = self.remembered_place(session).filter(|_| self.settings.has_save);
+        let (at, key) = (remembered.unwrap_or(drawn), self.fresh_key());
+        self.remove_stand_in(session);
         let body = self.insert(self.prototypes.character.clone(), None, key, at.into());
         self.bind(session, body);
+        if !self.players.auto_spawn {
+            self.players.present.entry(session).and_modify(|it| it.stand_in = Some(body));
+        }
+    }
+
+    /// No mod could remove it, since it has no owner.
+    fn remove_stand_in(&mut self, session: SessionId) {
+        let stand_in = self.players.present.get_mut(&session).and_then(|it| it.stand_in.take());
+        let is_vacant = |&it: &Slot| self.entities.get(it).is_some_and(|it| it.player.is_none());
+        if let Some(body) = stand_in.filter(is_vacant) {
+            self.remove(body, None);
+        }
     }
 
     /// The participant who has this name, in any letter case.
@@ -200,8 +222,12 @@ impl World {
         }
         let former = self.participant(session)?.body;
         if former != Some(body.slot) {
-            former.into_iter().chain([body.slot]).for_each(|slot| self.unbind(slot));
+            for slot in former.into_iter().chain([body.slot]) {
+                self.unbind(slot);
+                self.renew_contacts(slot);
+            }
             self.bind(session, body.slot);
+            self.remove_stand_in(session);
         }
         Ok(())
     }
@@ -211,8 +237,10 @@ impl World {
         self.work.add(100);
         self.require_role(caller.who, "release a body")
             .map_err(|why| Refusal::new(RefusalKind::Reach, why))?;
-        self.live(body)?;
-        self.unbind(body.slot);
+        if self.live(body)?.player.is_some() {
+            self.unbind(body.slot);
+            self.renew_contacts(body.slot);
+        }
         Ok(())
     }
 

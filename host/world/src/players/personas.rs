@@ -116,7 +116,9 @@ impl World {
         let id = match player.user {
             Some(user) if first => named_uuid(&format!("persona/{user}")),
             Some(user) => named_uuid(&format!("persona/{user}/{folded}")),
-            None if player.is_bot => named_uuid(&format!("npc/{}/{folded}", player.name)),
+            None if player.is_bot => {
+                named_uuid(&format!("npc/{}/{folded}", name_key(&player.name)))
+            }
             None => self.players.random.uuid(),
         };
         self.roster_mut(session)?.personas.push(Persona { id, name: name.into(), place: None });

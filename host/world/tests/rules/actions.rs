@@ -62,10 +62,12 @@ fn the_queue_waits_for_steps_and_approvals_but_not_for_a_failed_mod() {
     world.enqueue_step(ME, pig).unwrap();
     let jumps = [(); 3].map(|()| world.enqueue(ME, pig, Action::Jump).unwrap());
     assert!(outcomes(world.run(64)).is_empty());
-    world.forget_registrations(FARM);
+    world.begin_succession(FARM);
     assert_eq!(outcomes(world.run(1)), ["script step: Cancelled"]);
     world.answer_approval(jumps[0], Err("no".into()));
-    assert_eq!(outcomes(world.run(1)), ["jump: Failed(Denied(\"no\"))"]);
+    assert_eq!(outcomes(world.run(15)), ["jump: Failed(Denied(\"no\"))"]);
+    world.answer_approval(jumps[1], Err("too early, for the delay is owed".into()));
+    world.run(1);
     world.answer_approval(jumps[1], Ok(()));
     assert_eq!(outcomes(world.run(256))[0], "jump: Done");
     world.enqueue(ME, pig, Action::Jump).unwrap();

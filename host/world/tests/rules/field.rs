@@ -172,3 +172,21 @@ proptest! {
         prop_assert!(results[0].1.abs_diff_eq(results[1].1, 0.01), "{results:?}");
     }
 }
+
+/// OUR-11, FLD-7
+#[test]
+fn loads_over_their_share_of_the_step_take_turns_and_all_arrive() {
+    let mut limits = Limits::default();
+    limits.physics_work_us = 10;
+    let mut world = World::new(catalog(), limits, Settings::default());
+    let robots: Vec<_> = (0..200).map(|x| world.put("pig", [x as f32, 0.5, 0.0])).collect();
+    let cards: Vec<_> = robots.iter().map(|&robot| world.mount_card(ME, robot).unwrap()).collect();
+    for &card in &cards {
+        world.field_write(card, "capture self").unwrap();
+        world.field_write(card, "move 0 0 2").unwrap();
+    }
+    world.run(20);
+    assert!(robots.iter().all(|&robot| (0.6..2.0).contains(&world.at(robot).y)));
+    world.run(200);
+    assert!(cards.iter().all(|&card| pulled(&mut world, card) == ["arrived"]));
+}

@@ -37,7 +37,8 @@ fn a_persona_outlasts_the_session_and_returns_to_where_it_stood() {
     assert_eq!(old.switch_persona(ada, "BEA"), Ok(true));
     old.place(Caller::OPERATOR, body, Vec3::new(8.0, 0.9, 0.0)).unwrap();
 
-    let mut new = world();
+    let settings = Settings { has_save: true, ..Settings::default() };
+    let mut new = World::new(catalog(), Limits::default(), settings);
     new.load_rosters(old.rosters(old.player(ada).unwrap().user));
     let ada = new.join("ada", Identity::account_named("ada"));
     let body = new.body_of(ada.session).unwrap();

@@ -3,6 +3,8 @@
 //! A handler's storage writes are one transaction. `pay` credits before it debits, and needs no
 //! care about failing halfway: an error undoes both.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use roost_sdk::prelude::*;
 
 const OPENING_BALANCE: u64 = 100;
@@ -13,7 +15,10 @@ const ISSUED: &str = "issued";
 const ACCOUNT: &str = "account/";
 
 #[derive(Default, Serialize, Deserialize)]
-struct Bank {}
+struct Bank {
+    /// The personas that each guest has worn. The host deletes their storage when the guest leaves.
+    guests: BTreeMap<SessionId, BTreeSet<ProfileId>>,
+}
 
 impl ServerMod for Bank {
     fn init(&mut self) -> Result {
@@ -31,11 +36,21 @@ impl ServerMod for Bank {
     }
 
     fn on_join(&mut self, _: &Context, player: &Player) -> Result {
-        player.profile().map_or(Ok(()), open_account)
+        let Some(profile) = player.profile() else { return Ok(()) };
+        if player.is_guest() {
+            self.guests.insert(player.session(), [profile].into());
+        }
+        open_account(profile)
+    }
+
+    fn on_leave(&mut self, _: &Context, player: &Player, _: LeaveReason) -> Result {
+        self.guests.remove(&player.session()).into_iter().flatten().try_for_each(close_account)
     }
 
     fn on_profile_swapped(&mut self, _: &Context, player: SessionId) -> Result {
-        player.profile().map_or(Ok(()), open_account)
+        let Some(profile) = player.profile() else { return Ok(()) };
+        self.guests.entry(player).and_modify(|worn| _ = worn.insert(profile));
+        open_account(profile)
     }
 
     fn on_interact(&mut self, _: &Context, player: &Player, _: Target, _: Hit) -> Result {
@@ -83,6 +98,12 @@ fn open_account(profile: ProfileId) -> Result {
         storage::shared().set(&format!("{ACCOUNT}{profile}"), &())?;
         storage::shared().set(ISSUED, &(issued()? + OPENING_BALANCE))?;
     }
+    Ok(())
+}
+
+fn close_account(profile: ProfileId) -> Result {
+    storage::shared().set(ISSUED, &(issued()? - balance(profile)?))?;
+    storage::shared().delete(&format!("{ACCOUNT}{profile}"))?;
     Ok(())
 }
 

@@ -63,6 +63,7 @@ impl ServerMod for CaptureTheFlag {
         verbs::queued("play", "play [red|blue]: join capture the flag", Self::play)?;
         verbs::queued("resign", "resign: leave capture the flag", Self::resign)?;
         actions::require_approval("take", Self::approve_take)?;
+        actions::require_approval("give", Self::approve_give)?;
         actions::on_completed(Self::judge_deed);
         time::every(seconds(0.25), |game: &mut Self, context| game.advance_phase(context.now))?;
         Ok(())
@@ -134,6 +135,16 @@ impl CaptureTheFlag {
                 decline!("your own flag goes back to its base");
             }
             Some(_) => Ok(()),
+        }
+    }
+
+    fn approve_give(&mut self, _: &Context, deed: &Deed) -> Result {
+        let receiver = deed.target.and_then(|target| self.members.get(&target.session?));
+        match self.owner_of_flag(deed) {
+            Some(owner) if receiver.is_none_or(|it| it.team == owner) => {
+                decline!("a flag can be passed only to a teammate")
+            }
+            _ => Ok(()),
         }
     }
 

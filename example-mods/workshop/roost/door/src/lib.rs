@@ -3,51 +3,48 @@
 //! The mod may move its own door at any time. It may move a player only while it handles that
 //! player's own use or touch, which is what the pad relies on.
 
-use std::collections::BTreeMap;
-
 use roost_sdk::prelude::*;
 
-const DOOR_TRAVEL: f32 = 2.35;
+const DOOR_TRAVEL: Vec3 = vec3(0.0, 2.35, 0.0);
 const OPEN_SECONDS: f32 = 3.0;
 const LAUNCH_HEIGHT: f32 = 6.0;
+/// A door's id says whether it is open. The id is saved along with its position, so the two agree
+/// after a crash, which storage need not.
+const OPEN: &str = "door/open";
+const SHUT: &str = "door/shut";
 
 #[derive(Default, Serialize, Deserialize)]
-struct Doors {
-    /// Where each open door stands when it is shut.
-    open: BTreeMap<Key, Vec3>,
-}
+struct Doors {}
 
 impl ServerMod for Doors {
     fn init(&mut self) -> Result {
         // mod.toml has these saved, so after the first session they are here already.
-        if Entity::by_id("pad")?.is_none() {
+        if Entity::find("door")?.is_empty() {
             let door = Entity::spawn("door", vec3(-14.15, 1.2, -4.0), 0.0)?;
-            door.set_id("door")?;
+            mark(&door, SHUT)?;
             door.set_label(Label { offset: Vec3::Y * 1.8, ..Label::from("Door: use me") })?;
+        }
+        if Entity::by_id("pad")?.is_none() {
             let pad = Entity::spawn("launch-pad", vec3(-10.0, 0.1, 2.0), 0.0)?;
             pad.set_id("pad")?;
             pad.set_label("Launch pad")?;
         }
-        // A door that was open at the last save is shut again.
-        self.open = storage::shared().get("open")?.unwrap_or_default();
         Ok(())
     }
 
     fn start(&mut self) -> Result {
-        self.open.keys().try_for_each(|&door| shut_later(door))
+        Entity::find(OPEN)?.iter().try_for_each(shut_later)
     }
 
     fn on_interact(&mut self, _: &Context, player: &Player, target: Target, _: Hit) -> Result {
-        let door = target.entity()?;
-        let (key, shut_at) = (door.key()?, door.position()?);
-        if self.open.contains_key(&key) {
+        if target.id().starts_with(OPEN) {
             return Ok(());
         }
-        door.set_position(shut_at - Vec3::Y * DOOR_TRAVEL)?;
-        self.open.insert(key, shut_at);
-        storage::shared().set("open", &self.open)?;
+        let door = target.entity()?;
+        door.set_position(door.position()? - DOOR_TRAVEL)?;
+        mark(&door, OPEN)?;
         info!("{} opens the door", player.name());
-        shut_later(key)
+        shut_later(&door)
     }
 
     fn on_contact(&mut self, _: &Context, pad: Target, contact: &Contact) -> Result {
@@ -61,13 +58,17 @@ impl ServerMod for Doors {
     }
 }
 
-fn shut_later(key: Key) -> Result {
-    time::after(seconds(OPEN_SECONDS), move |doors: &mut Doors, _| {
-        if let Some((door, shut_at)) = Entity::by_key(key).zip(doors.open.remove(&key)) {
-            door.set_position(shut_at)?;
-            info!("the door shuts");
-        }
-        storage::shared().set("open", &doors.open)
+fn mark(door: &Entity, state: &str) -> Result {
+    Ok(door.set_id(&format!("{state}/{}", door.key()?))?)
+}
+
+fn shut_later(door: &Entity) -> Result {
+    let key = door.key()?;
+    time::after(seconds(OPEN_SECONDS), move |_: &mut Doors, _| {
+        let Some(door) = Entity::by_key(key) else { return Ok(()) };
+        door.set_position(door.position()? + DOOR_TRAVEL)?;
+        info!("the door shuts");
+        mark(&door, SHUT)
     })?;
     Ok(())
 }

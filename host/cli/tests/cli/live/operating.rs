@@ -42,6 +42,7 @@ fn sigterm_says_goodbye_saves_and_exits_0() {
     let mut server = folder.serve("");
     let ada = server.join("token", &token);
     server.console("place ada 12 0.9 -7\nwhere ada", "ada at 12.00");
+    server.console("save", "saved the world as of tick");
     server.terminate();
     ada.dropped_for("shutdown");
     server.logs("ada left");

@@ -55,7 +55,9 @@ fn connect_plays_from_a_pipe_wraps_text_and_defuses_escapes() {
     server.logs("ada left");
 
     let mut refused = folder.command(&format!("connect {} --token wrong", server.address));
-    Printed::by(refused.stdin(Stdio::null()), 1).err_has("did not issue that token");
+    let folder = folder.with("quit", "quit\n");
+    let quit = std::fs::File::open(folder.path("quit")).unwrap();
+    Printed::by(refused.stdin(quit), 1).err_has("did not issue that token");
 }
 
 #[test]

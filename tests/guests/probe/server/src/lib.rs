@@ -151,6 +151,7 @@ impl Interpreter for Probe<'_> {
             "session" => self.player().session().to_string(),
             "user" => or_none(self.player().user().map(uuid)),
             "profile" => or_none(self.player().profile().map(uuid)),
+            "is-guest" => ext::personas::is_guest(args.number()).to_string(),
             "profile-of" => or_none(ext::personas::profile_of(args.number()).map(uuid)),
             "give-persona" => uuid(ext::personas::give(args.number())?),
             "answer" => ok(self.state.answer.replace(Ok(args.text()))),
