@@ -65,12 +65,10 @@ impl things::Host for Guest {
         self.judge("things.read-poses", |import| {
             import.charge(price::bytes(size_of_val(&entities[..])));
             import.check_batch(entities.len())?;
-            let poses = import
-                .game
-                .world
-                .poses(import.caller(), entities.into_iter().map(EntityId::from_token))?;
-            let mut numbers = Vec::with_capacity(poses.len() * POSE);
-            for pose in poses {
+            let (world, caller) = (&import.game.world, import.caller());
+            let mut numbers = Vec::with_capacity(entities.len() * POSE);
+            for token in entities {
+                let pose = world.pose(caller, EntityId::from_token(token))?;
                 numbers.extend(pose.position.to_array());
                 numbers.extend(pose.rotation.to_array());
             }

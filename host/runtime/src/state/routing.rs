@@ -178,7 +178,11 @@ impl Game {
             }
             (Asker::Player(session), Outcome::Done) => {
                 if let Some(player) = self.participant_name(Some(session)) {
-                    let verb = task.to_string().split(' ').next().unwrap_or_default().to_owned();
+                    let verb = match task {
+                        Task::Action(action) => action.verb().name().to_owned(),
+                        Task::Verb { name, .. } => name.to_string(),
+                        Task::Step(_) => return,
+                    };
                     self.report(Report::Done { player, verb });
                 }
             }
@@ -209,6 +213,9 @@ impl Game {
 
     /// Shows a player some paragraphs, in their language and fitted to their screen.
     pub(crate) fn tell(&mut self, session: SessionId, paragraphs: &[messages::Message]) {
+        if paragraphs.is_empty() {
+            return;
+        }
         let lines = self.players.get_mut(&session).map(|player| player.screen.show(paragraphs));
         self.show_lines(session, lines.unwrap_or_default());
     }

@@ -81,6 +81,7 @@ pub struct Transform {
 
 /// The components of an entity or of one of its parts.
 #[derive(Clone, Debug, PartialEq)]
+#[repr(C)]
 pub(crate) struct NodeState {
     pub transform: Transform,
     /// Paint over this node and all below it.
@@ -96,28 +97,30 @@ impl From<Transform> for NodeState {
     }
 }
 
+// In this order, a pose call reads two cache lines of each entity instead of all five.
+#[repr(C)]
 pub(crate) struct Entity {
-    pub key: Key,
-    /// Its place in the order of spawning.
-    pub serial: u64,
     pub prototype: Arc<Prototype>,
-    pub owner: Option<ModId>,
-    pub node: NodeState,
-    /// Only the parts that differ from the scene.
-    pub parts: BTreeMap<u32, NodeState>,
-    pub ids: BTreeMap<(ModId, Option<u32>), Arc<str>>,
     pub volume: Option<Arc<Volume>>,
-    pub motion: Motion,
-    pub player: Option<SessionId>,
-    /// The operator's name for it.
-    pub name: Option<Arc<str>>,
+    pub owner: Option<ModId>,
+    pub carried_by: Option<Slot>,
+    pub carries: Option<Slot>,
     pub held: bool,
     /// Whether some mod listens through it.
     pub listens: bool,
-    pub carries: Option<Slot>,
-    pub carried_by: Option<Slot>,
     /// Whether it waits in [`crate::view::Tracking`] to be reported.
     pub changed: bool,
+    pub node: NodeState,
+    pub player: Option<SessionId>,
+    pub motion: Motion,
+    pub key: Key,
+    /// Its place in the order of spawning.
+    pub serial: u64,
+    /// Only the parts that differ from the scene.
+    pub parts: BTreeMap<u32, NodeState>,
+    pub ids: BTreeMap<(ModId, Option<u32>), Arc<str>>,
+    /// The operator's name for it.
+    pub name: Option<Arc<str>>,
 }
 
 impl Entity {

@@ -20,15 +20,6 @@ impl World {
         Ok(Pose { position: transform.translation, rotation: transform.rotation })
     }
 
-    /// The poses of all these entities, or of none.
-    pub fn poses(
-        &self,
-        caller: Caller,
-        ids: impl IntoIterator<Item = EntityId>,
-    ) -> Result<Vec<Pose>, Refusal> {
-        ids.into_iter().map(|id| self.pose(caller, id)).collect()
-    }
-
     /// Teleports an entity, keeping its rotation.
     pub fn place(&mut self, caller: Caller, id: EntityId, position: Vec3) -> Result<(), Refusal> {
         self.set_poses(caller, [(id, position, None)].into_iter())
