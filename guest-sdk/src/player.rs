@@ -1,6 +1,5 @@
 //! The participant whom an event is about.
 
-use crate::bindings::ext::personas;
 use crate::bindings::host::player;
 use crate::{Entity, ProfileId, Refusal, SessionId, UserId};
 
@@ -73,7 +72,7 @@ impl Player<'_> {
     /// Whether they are a person with no account. What is stored under a guest's profile is deleted
     /// after `on_leave`.
     pub fn is_guest(&self) -> bool {
-        personas::is_guest(self.0.session())
+        self.session().is_guest()
     }
 
     /// The persona that they wear at this moment.

@@ -31,6 +31,11 @@ impl SessionId {
         personas::profile_of(self.0).map(ProfileId::from)
     }
 
+    /// Whether they are a person with no account. For server halves.
+    pub fn is_guest(self) -> bool {
+        personas::is_guest(self.0)
+    }
+
     /// Gives a bot a persona, which a bot of that name gets again in later sessions. For server halves.
     pub fn give_persona(self) -> Result<ProfileId, Refusal> {
         Ok(personas::give(self.0)?.into())

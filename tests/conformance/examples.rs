@@ -61,22 +61,18 @@ fn the_door_shuts_whenever_its_session_ended() {
 }
 
 #[test]
-fn the_bank_closes_a_guests_accounts() {
+fn the_bank_opens_no_account_for_a_guest() {
     Stage::of([Mod::example("roost:bank")]).play(
         "
         join ada
         join guest gus
-        as gus pay ada 30
-        as gus persona new Other
+        as ada pay gus 30
         wait 8
-        as gus persona switch other
-        wait 8
+        see Both of you need a lasting persona
         leave gus
-        join guest brief
-        leave brief
         wait 8
         verb audit
-        see 1 accounts hold 130 of 130 coins
+        see 1 accounts hold 100 of 100 coins
         ",
     );
 }

@@ -3,8 +3,6 @@
 //! A handler's storage writes are one transaction. `pay` credits before it debits, and needs no
 //! care about failing halfway: an error undoes both.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use roost_sdk::prelude::*;
 
 const OPENING_BALANCE: u64 = 100;
@@ -15,10 +13,7 @@ const ISSUED: &str = "issued";
 const ACCOUNT: &str = "account/";
 
 #[derive(Default, Serialize, Deserialize)]
-struct Bank {
-    /// The personas that each guest has worn. The host deletes their storage when the guest leaves.
-    guests: BTreeMap<SessionId, BTreeSet<ProfileId>>,
-}
+struct Bank {}
 
 impl ServerMod for Bank {
     fn init(&mut self) -> Result {
@@ -36,21 +31,11 @@ impl ServerMod for Bank {
     }
 
     fn on_join(&mut self, _: &Context, player: &Player) -> Result {
-        let Some(profile) = player.profile() else { return Ok(()) };
-        if player.is_guest() {
-            self.guests.insert(player.session(), [profile].into());
-        }
-        open_account(profile)
-    }
-
-    fn on_leave(&mut self, _: &Context, player: &Player, _: LeaveReason) -> Result {
-        self.guests.remove(&player.session()).into_iter().flatten().try_for_each(close_account)
+        holder(player.session()).map_or(Ok(()), open_account)
     }
 
     fn on_profile_swapped(&mut self, _: &Context, player: SessionId) -> Result {
-        let Some(profile) = player.profile() else { return Ok(()) };
-        self.guests.entry(player).and_modify(|worn| _ = worn.insert(profile));
-        open_account(profile)
+        holder(player).map_or(Ok(()), open_account)
     }
 
     fn on_interact(&mut self, _: &Context, player: &Player, _: Target, _: Hit) -> Result {
@@ -64,8 +49,8 @@ impl Bank {
         let order = order.and_then(|(name, coins)| Some((name.trim(), coins.parse::<u32>().ok()?)));
         let Some((name, coins @ 1..)) = order else { decline!("Try `pay NAME COINS`.") };
         let Some(payee) = session::find(name) else { decline!("Nobody here is called {name}.") };
-        let (Some(from), Some(to)) = (player.profile(), payee.profile()) else {
-            decline!("Both of you need a persona to hold coins.");
+        let (Some(from), Some(to)) = (holder(player.session()), holder(payee)) else {
+            decline!("Both of you need a lasting persona to hold coins.");
         };
         if from == to {
             decline!("Those coins are yours already.");
@@ -92,18 +77,17 @@ impl Bank {
     }
 }
 
+/// A guest's storage goes when they do, and each of their visits would mint an opening balance.
+fn holder(player: SessionId) -> Option<ProfileId> {
+    player.profile().filter(|_| !player.is_guest())
+}
+
 fn open_account(profile: ProfileId) -> Result {
     if storage::profile(profile).get::<u64>(COINS)?.is_none() {
         storage::profile(profile).set(COINS, &OPENING_BALANCE)?;
         storage::shared().set(&format!("{ACCOUNT}{profile}"), &())?;
         storage::shared().set(ISSUED, &(issued()? + OPENING_BALANCE))?;
     }
-    Ok(())
-}
-
-fn close_account(profile: ProfileId) -> Result {
-    storage::shared().set(ISSUED, &(issued()? - balance(profile)?))?;
-    storage::shared().delete(&format!("{ACCOUNT}{profile}"))?;
     Ok(())
 }
 
@@ -116,9 +100,9 @@ fn issued() -> Result<u64> {
 }
 
 fn tell_balance(player: &Player) -> Result {
-    Ok(player.tell(&match player.profile() {
+    Ok(player.tell(&match holder(player.session()) {
         Some(profile) => format!("You have {} coins.", balance(profile)?),
-        None => "You need a persona to hold coins.".to_owned(),
+        None => "You need a lasting persona to hold coins.".to_owned(),
     })?)
 }
 
