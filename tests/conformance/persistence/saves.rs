@@ -1,6 +1,7 @@
 //! What one session leaves for the next.
 
-use std::fs;
+use std::time::Duration;
+use std::{fs, thread};
 
 use roost_host::ModState;
 use roost_tests::{Game, Mod, Stage};
@@ -237,6 +238,27 @@ fn a_save_that_cannot_be_used_is_refused_with_the_reason_and_left_as_it_is() {
     let mut first = stage.start_with(saving(&stage));
     assert!(refusal(&stage, &data).contains("it is in use by another process"));
     first.play("a: storage get shared motto => per-ardua-ad-astra");
+}
+
+#[test]
+fn a_log_that_is_damaged_after_a_crash_loses_no_earlier_write() {
+    let (stage, crashed) = (alone(), alone());
+    let mut game = stage.start_with(saving(&stage));
+    let read = |name: &str| fs::read(stage.path().join("data").join(name)).unwrap();
+    let mut store_and_wait = |key: &str| {
+        game.play(&format!("a: storage set shared {key} yes"));
+        let is_logged = || read("roost.db-wal").windows(key.len()).any(|it| it == key.as_bytes());
+        let mut patience = (0..6000).inspect(|_| thread::sleep(Duration::from_millis(10)));
+        assert!(patience.any(|_| is_logged()), "`{key}` is never written");
+    };
+    store_and_wait("earlier");
+    store_and_wait("latest");
+
+    let data = crashed.path().join("data");
+    fs::create_dir(&data).unwrap();
+    fs::write(data.join("roost.db"), read("roost.db")).unwrap();
+    fs::write(data.join("roost.db-wal"), vec![0xa5; read("roost.db-wal").len()]).unwrap();
+    visit(&crashed, "a: storage get shared earlier => yes");
 }
 
 #[test]

@@ -138,7 +138,8 @@ impl Database {
         Ok(())
     }
 
-    /// Copies the newest commits from SQLite's log into the file itself.
+    /// Copies the newest commits from SQLite's log into the file itself. SQLite drops a damaged log
+    /// without a word, so no commit is left in there alone.
     pub(super) fn consolidate(&self) {
         // If this fails they are still in the log, which is as safe as it was.
         let _ = self.connection.pragma_update(None, "wal_checkpoint", "PASSIVE");

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
@@ -16,9 +16,6 @@ use crate::{Error, Level};
 /// How long a commit waits at most before it is written. With the write itself, this is what a
 /// crash can lose.
 const INTERVAL: Duration = Duration::from_millis(200);
-
-/// How often, at least, what is in SQLite's log is copied into the file itself.
-const CONSOLIDATE_EVERY: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 struct Waiting {
@@ -40,7 +37,7 @@ impl Writer {
         let shared = waiting.clone();
         let worker = Worker::spawn(move |stopped| {
             let (mut unwritten, mut failing) = (Saved::default(), false);
-            let (mut receipt, mut consolidated) = (None, Instant::now());
+            let mut receipt = None;
             loop {
                 let last = stopped.recv_timeout(INTERVAL) != Err(RecvTimeoutError::Timeout);
                 let newer = std::mem::take(&mut *shared.lock());
@@ -60,10 +57,7 @@ impl Writer {
                     }
                     Ok(()) => {
                         unwritten = Saved::default();
-                        if receipt.is_some() || consolidated.elapsed() >= CONSOLIDATE_EVERY {
-                            database.consolidate();
-                            consolidated = Instant::now();
-                        }
+                        database.consolidate();
                         if let Some(text) = receipt.take() {
                             let _ = tell.send((Level::Info, text));
                         }
