@@ -4,6 +4,7 @@ mod authoring;
 mod check;
 #[cfg(unix)]
 mod live;
+mod manual;
 mod replay;
 mod run;
 mod scenarios;

@@ -1,0 +1,38 @@
+//! The manual's fragments of mod code, compiled against the SDK.
+
+use super::*;
+
+/// The tutorial has a test of its own, and an embedder's code is not a mod's.
+const OTHER_CODE: [&str; 2] = ["tutorial.md", "embedding.md"];
+
+#[test]
+fn every_fragment_of_mod_code_in_the_manual_compiles() {
+    let repository = roost_tests::guests::repository();
+    let read = |path: &Path| fs::read_to_string(repository.join(path)).unwrap();
+    let pages = fs::read_dir(repository.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let mut source = include_str!("manual.rs.in").to_owned();
+    for page in pages.chain(["README.md".into()]) {
+        let name = page.file_name().unwrap().to_str().unwrap();
+        if !name.ends_with(".md") || OTHER_CODE.contains(&name) {
+            continue;
+        }
+        for (number, block) in read(&page).split("```rust\n").enumerate().skip(1) {
+            let blank = format!("{{{{{name} {number}}}}}");
+            assert!(source.contains(&blank), "add a place for {blank} to manual.rs.in");
+            // A crate can export only one mod.
+            let code = block.split("```").next().unwrap().replace("server_mod!", "// ");
+            source = source.replace(&blank, &code);
+        }
+    }
+
+    let folder = Folder::empty();
+    folder.roost("new manual", 0);
+    let schema = read("example-mods/workshop/roost/scoreboard/protocol.proto".as_ref());
+    folder
+        .with("manual/workshop/local/manual/src/lib.rs", source)
+        .with(
+            "manual/workshop/local/manual/protocol.proto",
+            schema.replace("roost_scoreboard", "local_manual"),
+        )
+        .roost("build manual", 0);
+}
