@@ -1,6 +1,6 @@
 //! Sessions, accounts, personas and the lent player.
 
-use roost_host::{Input, LeaveReason};
+use roost_host::{Identity, Input, LeaveReason};
 use roost_tests::{Game, Mod, Stage};
 
 fn watcher(program: &str) -> Stage {
@@ -12,6 +12,16 @@ fn after(game: &mut Game, line: &str) -> Vec<String> {
     game.play("forget").play(line);
     let (_, results) = game.find("t:a * = ")[0].1.split_once(" = ").unwrap();
     results.split("; ").map(str::to_owned).collect()
+}
+
+#[test]
+fn an_account_is_present_under_one_name_at_a_time() {
+    let identity = Identity::Account(Identity::account_for("ada"));
+    let alias = || Input::Join { name: "countess".into(), identity };
+    let stage = watcher("session");
+    let mut game = stage.play("join ada");
+    game.send(alias()).play("see that account is already present as ada\nleave ada");
+    game.send(alias()).play("a: participants; get-all 2 => [2]; [name=countess]");
 }
 
 /// SES-1, PLR-3

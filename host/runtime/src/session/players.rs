@@ -82,12 +82,11 @@ impl Session {
             Identity::Bot => roost_world::Identity::Bot,
         };
         if let roost_world::Identity::Account(account) = admitted_as
-            && let Some(twin) =
-                game.players.values().find(|player| player.who.account == Some(account))
+            && let Some(twin) = game.accounts_present.get(&account)
         {
             return Err(format!(
                 "that account is already present as {}; leave there first",
-                twin.who.name
+                game.players[twin].who.name
             ));
         }
         let roost_world::Player { session, name, user, .. } = game.world.join(name, admitted_as);
@@ -106,6 +105,7 @@ impl Session {
             swaps: Vec::new(),
         };
         game.players.insert(session, player);
+        game.accounts_present.extend(user.map(|account| (account, session)));
         game.accounts_changed.extend(user);
         game.report(Report::Joined { player: name, session: session.0 });
         game.announce(&who, Cause::Player(session.0), Game::hears_arrivals, || Call::Join);
@@ -129,7 +129,10 @@ impl Session {
         let player = game.players.remove(&session).expect("they were just found");
         let who = player.who;
         who.last_profile.get_or_init(|| last);
-        game.accounts_changed.extend(who.account);
+        if let Some(account) = who.account {
+            game.accounts_present.remove(&account);
+            game.accounts_changed.push(account);
+        }
         game.forget_listener(session);
         game.report(Report::Left { player: who.name.clone(), session: session.0, reason });
         let (cause, reason) = match reason {

@@ -61,6 +61,7 @@ pub(crate) struct Game {
     pub(crate) entropy: Random,
     /// Some mod has committed a write since this was last cleared.
     pub(crate) storage_changed: bool,
+    pub(crate) accounts_present: BTreeMap<uuid::Uuid, SessionId>,
     /// Accounts whose personas have changed since this was last emptied.
     pub(crate) accounts_changed: Vec<uuid::Uuid>,
     /// Stopped mods whose things are still on their way out of the world.
@@ -133,6 +134,7 @@ impl Game {
             tickers: Vec::new(),
             records: Vec::new(),
             storage_changed: false,
+            accounts_present: BTreeMap::new(),
             accounts_changed: Vec::new(),
             clearings: BTreeMap::new(),
             profile: None,
