@@ -1,5 +1,6 @@
 """A server half in Python, written straight against the public contract."""
 
+import lending
 from componentize_py_types import Err
 from wit_world import exports
 from wit_world.exports import server_api
@@ -8,6 +9,8 @@ from wit_world.imports.player import Player
 
 PERCH = types.Vec3(0.0, 1.0, -2.0)
 HOP = 0.1
+
+lending.leave_to_handlers()
 
 
 async def name_of(player: Player) -> str:
@@ -34,7 +37,8 @@ class ServerApi(exports.ServerApi):
     async def on_join(
         self, ctx: types.Context, player: Player, arrival: server_api.Arrival
     ) -> None:
-        log.log(log.Level.INFO, f"Hello, {await name_of(player)}! Squawk!")
+        with player:
+            log.log(log.Level.INFO, f"Hello, {await name_of(player)}! Squawk!")
 
     async def on_interact(
         self,
@@ -46,15 +50,19 @@ class ServerApi(exports.ServerApi):
     ) -> None:
         ServerApi.pokes += 1
         if target.entity is not None:
-            await move(target.entity, types.Vec3(PERCH.x, PERCH.y + HOP * self.pokes, PERCH.z))
-        log.log(log.Level.INFO, f"{await name_of(player)} pokes {target.id}: poke {self.pokes}")
-
-    # A component exports the whole interface. This mod's manifest routes none of the rest.
+            with target.entity as parrot:
+                await move(parrot, types.Vec3(PERCH.x, PERCH.y + HOP * self.pokes, PERCH.z))
+        with player:
+            name = await name_of(player)
+        log.log(log.Level.INFO, f"{name} pokes {target.id}: poke {self.pokes}")
 
     async def on_leave(
         self, ctx: types.Context, player: Player, reason: server_api.LeaveReason
     ) -> None:
-        pass
+        with player:
+            log.log(log.Level.INFO, f"Goodbye, session {player.session()}!")
+
+    # A component exports the whole interface. This mod's manifest routes none of the rest.
 
     async def on_tick(self, ctx: types.Context, dt: float) -> None:
         pass
