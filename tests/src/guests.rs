@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
-const TARGET: &str = "wasm32-wasip2";
+use crate::wasm_target::{self, TARGET};
 
 /// A component, and the folder of the crate that it was built from.
 pub struct Built {
@@ -48,13 +48,13 @@ fn built(cell: &'static OnceLock<Result<Vec<Built>, String>>, workspace: &str) -
 }
 
 fn build(workspace: &Path) -> Result<Vec<Built>, String> {
-    let target_dir = scratch("guests");
-    add_target(&target_dir)?;
+    wasm_target::ensure(workspace, |line| eprintln!("{line}"))
+        .map_err(|error| error.to_string())?;
     let messages = output(
         Command::new(env!("CARGO"))
             .args(["build", "--workspace", "--release", "--target", TARGET])
             .args(["--message-format", "json-render-diagnostics", "--target-dir"])
-            .arg(target_dir)
+            .arg(scratch("guests"))
             .current_dir(workspace)
             // Flags for the host's build, such as those for coverage, do not suit WebAssembly.
             .env_remove("RUSTFLAGS")
@@ -67,19 +67,6 @@ fn build(workspace: &Path) -> Result<Vec<Built>, String> {
         Some(Built { source: Path::new(message["manifest_path"].as_str()?).parent()?.into(), wasm })
     };
     Ok(messages.lines().filter_map(component).collect())
-}
-
-fn add_target(target_dir: &Path) -> Result<(), String> {
-    // Under nextest each test is a process, and rustup does not guard against itself.
-    std::fs::create_dir_all(target_dir).unwrap();
-    let lock = std::fs::File::create(target_dir.join("rustup.lock")).unwrap();
-    lock.lock().unwrap();
-    let libraries =
-        output(Command::new("rustc").args(["--print", "target-libdir", "--target", TARGET]))?;
-    if !Path::new(libraries.trim()).exists() {
-        output(Command::new("rustup").args(["target", "add", TARGET]))?;
-    }
-    Ok(())
 }
 
 fn output(command: &mut Command) -> Result<String, String> {

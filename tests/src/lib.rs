@@ -22,6 +22,8 @@ pub mod guests;
 mod mods;
 mod pattern;
 mod stage;
+#[path = "../../host/cli/src/wasm_target.rs"]
+mod wasm_target;
 pub mod wat;
 
 pub use game::Game;

@@ -14,8 +14,7 @@ use cargo_metadata::{Message, Metadata, MetadataCommand, Package, PackageId, Tar
 use roost_host::content::{BUILD_FOLDER, Installed};
 
 use crate::terminal::note;
-
-const TARGET: &str = "wasm32-wasip2";
+use crate::wasm_target::{self, TARGET};
 
 /// The sources are at fault, and cargo has said how.
 #[derive(Debug, thiserror::Error)]
@@ -112,7 +111,7 @@ impl Plan {
     pub fn build(&self) -> Result<Vec<Built>> {
         let (mut built, mut failed) = (Vec::new(), Vec::new());
         for (root, workspace) in &self.workspaces {
-            ensure_target(root)?;
+            wasm_target::ensure(root, note)?;
             let components = compile(root, workspace)?;
             for (package, half) in &workspace.crates {
                 match components.get(package) {
@@ -195,29 +194,6 @@ fn realm_of(package: &Package, library: &Target) -> &'static str {
                 .find(|realm| name.rsplit(['-', '_']).next() == Some(realm))
         });
     named.unwrap_or("server")
-}
-
-/// Asks in `root`, because a workspace may pin its own toolchain.
-fn ensure_target(root: &Path) -> Result<()> {
-    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
-    let answer =
-        rustc.args(["--print", "target-libdir", "--target", TARGET]).current_dir(root).output();
-    let answer = answer.context("cannot run rustc; install Rust from https://rustup.rs")?;
-    if Path::new(String::from_utf8_lossy(&answer.stdout).trim()).is_dir() {
-        return Ok(());
-    }
-    note(format_args!("Adding Rust's {TARGET} target, which mods are compiled for"));
-    let added = Command::new("rustup")
-        .args(["target", "add", TARGET])
-        .current_dir(root)
-        .stdout(std::io::stderr())
-        .status();
-    if !added.is_ok_and(|status| status.success()) {
-        bail!(
-            "Rust's {TARGET} target is missing, and `rustup target add {TARGET}` failed; install it, then try again"
-        );
-    }
-    Ok(())
 }
 
 /// The component of each package that compiled.

@@ -73,6 +73,50 @@ fn two_authors_crates_of_one_name_are_not_mixed_up_in_a_shared_target_folder() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn builds_that_start_together_add_the_target_once_and_wait_until_it_is_whole() {
+    use std::os::unix::fs::PermissionsExt;
+    use std::time::Duration;
+
+    let rustc = r#"#!/bin/sh
+        case "$*" in
+            *target-libdir*) exec echo "$MOCK/rustlib/wasm32-wasip2/lib" ;;
+            *wasm32-wasip2*) tail -n 1 "$MOCK/log" | grep -q added || echo early >> "$MOCK/log" ;;
+        esac
+        exec rustc "$@""#;
+    let rustup = r#"#!/bin/sh
+        echo "$*" >> "$MOCK/log"
+        sleep 2; mkdir -p "$MOCK/rustlib/wasm32-wasip2/lib"; sleep 2
+        echo added >> "$MOCK/log""#;
+    let folder = Folder::empty().with("workshop/kit/door/mod.toml", "");
+    let folder = with_crate(folder, "workshop/kit/door", "gate", "")
+        .with("mock/rustlib/components", "")
+        .with("mock/checked-rustc", rustc)
+        .with("mock/rustup", rustup);
+    for script in ["mock/checked-rustc", "mock/rustup"] {
+        fs::set_permissions(folder.path(script), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    // The mocks leave the compiling to the real toolchain, so that needs its target.
+    folder.roost("build", 0);
+
+    let mock = folder.path("mock");
+    let build = || {
+        let mut command = folder.command("build");
+        command.env("PATH", format!("{}:{}", mock.display(), std::env::var("PATH").unwrap()));
+        command.env("MOCK", &mock).env("RUSTC", mock.join("checked-rustc"));
+        Printed::by(command.env("CARGO_TARGET_DIR", folder.path("out")), 0);
+    };
+    std::thread::scope(|scope| {
+        let first = [scope.spawn(build), scope.spawn(build)];
+        while !mock.join("rustlib/wasm32-wasip2").exists() && !first[0].is_finished() {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        build();
+    });
+    assert_eq!(folder.read("mock/log"), "target add wasm32-wasip2\nadded\n");
+}
+
 /// Adds a crate that is a workspace of its own.
 fn with_crate(folder: Folder, path: &str, name: &str, code: &str) -> Folder {
     let manifest = format!(
