@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use roost_host::content::{Content, ContentError, Installed, Options, Severity};
+use roost_host::{Host, HostOptions};
 
 use crate::{cargo, terminal};
 
@@ -62,4 +63,13 @@ impl Project {
         left_out.for_each(|problem| terminal::note(terminal::render_problem(problem)));
         Ok(content)
     }
+}
+
+/// The host for a command that keeps no log, and so must itself tell of a cache that is not used.
+pub fn host() -> Result<Host, roost_host::Error> {
+    let host = Host::new(HostOptions::default())?;
+    if let Some(problem) = host.cache_problem() {
+        terminal::note(format_args!("warning: {problem}"));
+    }
+    Ok(host)
 }

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use wasmtime::component::Linker;
-use wasmtime::{Cache, CacheConfig, Config, Engine};
+use wasmtime::{Config, Engine};
 
 use crate::content::{Content, Mod};
 use crate::sandbox::{Build, Guest, Side};
-use crate::{Error, Session, SessionOptions, imports};
+use crate::{Error, Session, SessionOptions, cache, imports};
 
 /// Frames that wasmtime records at a trap. A runaway recursion has tens of thousands.
 const BACKTRACE_FRAMES: usize = 64;
@@ -24,10 +24,8 @@ pub struct HostOptions {
 impl Default for HostOptions {
     /// Keeps compiled mods in `ROOST_CACHE_DIR`, or else in the user's cache folder.
     fn default() -> Self {
-        let users = || {
-            directories::ProjectDirs::from("", "", "roost")
-                .map(|dirs| dirs.cache_dir().join("compiled"))
-        };
+        let users =
+            || directories::ProjectDirs::from("", "", "roost").map(|dirs| dirs.cache_dir().into());
         Self {
             cache: std::env::var_os("ROOST_CACHE_DIR").map(PathBuf::from).or_else(users),
             imports: Vec::new(),
@@ -36,8 +34,9 @@ impl Default for HostOptions {
 }
 
 impl HostOptions {
-    /// Keeps compiled mods in this folder, or with `None` compiles them at every start. The folder
-    /// holds machine code that runs unchecked, so only the operator may be able to write to it.
+    /// Keeps compiled mods in `roost-compiled-mods` within this folder, or with `None` compiles them
+    /// at every start. They are machine code that runs unchecked, so only the operator may be able
+    /// to write there.
     #[must_use]
     pub fn cache(mut self, folder: Option<PathBuf>) -> Self {
         self.cache = folder;
@@ -60,8 +59,7 @@ impl HostOptions {
 #[derive(Clone)]
 pub struct Host {
     linker: Arc<Linker<Guest>>,
-    /// Why compiled mods are not being kept, for each session to report.
-    pub(crate) cache_problem: Option<Arc<str>>,
+    cache_problem: Option<Arc<str>>,
 }
 
 /// A mod's halves, ready to run.
@@ -74,15 +72,12 @@ pub(crate) struct Builds {
 impl Host {
     /// Sets up the compiler and links every import.
     pub fn new(options: HostOptions) -> Result<Self, Error> {
-        let cache = options.cache.map(|folder| -> wasmtime::Result<_> {
-            let mut config = CacheConfig::new();
-            config.with_directory(std::path::absolute(folder)?);
-            Cache::new(config)
-        });
-        let (cache, cache_problem) = match cache.transpose() {
+        let (cache, cache_problem) = match options.cache.as_deref().map(cache::open).transpose() {
             Ok(cache) => (cache, None),
-            Err(error) => (None, Some(format!("{error:#}").into())),
+            Err(problem) => (None, Some(problem.into())),
         };
+        // It is this machine's trouble, so it is no record: a replay elsewhere would differ.
+        cache_problem.iter().for_each(|problem| tracing::warn!("{problem}"));
         let mut config = Config::new();
         config
             .cache(cache)
@@ -99,6 +94,11 @@ impl Host {
         };
         let linker = link().map_err(|error| Error::Engine(format!("{error:#}")))?;
         Ok(Self { linker: Arc::new(linker), cache_problem })
+    }
+
+    /// Why compiled mods are not being kept, with the fix, if the cache's folder cannot be used.
+    pub fn cache_problem(&self) -> Option<&str> {
+        self.cache_problem.as_deref()
     }
 
     /// Loads the mods and runs each one's `init`. A mod that cannot run is no error: it is left

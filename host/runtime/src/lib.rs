@@ -22,6 +22,7 @@
 
 #![warn(missing_docs)]
 
+mod cache;
 pub mod content;
 mod error;
 mod host;

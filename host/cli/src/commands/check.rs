@@ -2,7 +2,6 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use roost_host::{Host, HostOptions};
 
 use crate::checking::{self, Subject};
 use crate::terminal::{Status, Stdout, with_spinner};
@@ -38,7 +37,7 @@ enum Format {
 
 pub fn run(args: Args) -> Result<Status> {
     let subject = Subject::open(&args.path)?;
-    let host = Host::new(HostOptions::default())?;
+    let host = crate::project::host()?;
     let verdict = with_spinner("Checking", || checking::judge(&host, &subject))?;
     match args.json || args.format == Format::Json {
         true => writeln!(Stdout, "{}", serde_json::to_string_pretty(&verdict)?)?,

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use roost_host::content::Content;
-use roost_host::{Host, HostOptions, Record, Replay, Report};
+use roost_host::{Host, Record, Replay, Report};
 
 use crate::project::Choices;
 use crate::terminal::{Status, Stdout, note, with_spinner};
@@ -28,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let host = Host::new(HostOptions::default())?;
+    let host = crate::project::host()?;
     let mut replay = with_spinner("Starting the mods", || Replay::open(&host, &args.file))?;
     if let Some((version, architecture)) = replay.made_elsewhere() {
         note(format_args!(

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use roost_host::content::Content;
 use roost_host::scenario::{Failure, RunOptions, Script};
-use roost_host::{Host, HostOptions, SessionOptions};
+use roost_host::{Host, SessionOptions};
 
 use crate::project::Project;
 use crate::terminal::{Status, Stdout, note, render_failure, with_spinner};
@@ -48,7 +48,7 @@ pub fn run(args: Args) -> Result<Status> {
         args.project.build()?;
     }
     let content = args.project.load()?;
-    let host = Host::new(HostOptions::default())?;
+    let host = crate::project::host()?;
     let mut session = SessionOptions::default().seed(args.seed).profile(args.profile.is_some());
     if let Some(folder) = args.data {
         session = session.data(folder);

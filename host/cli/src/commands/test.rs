@@ -5,7 +5,7 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use roost_host::content::Content;
 use roost_host::scenario::{RunOptions, Script};
-use roost_host::{Host, HostOptions, SessionOptions};
+use roost_host::{Host, SessionOptions};
 
 use super::run::play;
 use crate::junit::{self, Case};
@@ -50,7 +50,7 @@ pub fn run(args: Args) -> Result<Status> {
         args.project.build()?;
     }
     let content = args.project.load()?;
-    let host = Host::new(HostOptions::default())?;
+    let host = crate::project::host()?;
     let mut scenarios = find_scenarios(&args.project.dir)?;
     let found = scenarios.len();
     scenarios.retain(|(name, _)| args.filter.as_ref().is_none_or(|filter| name.contains(filter)));

@@ -109,3 +109,11 @@ fn help_has_examples_and_completions_know_the_flags() {
     }
     Folder::empty().roost("completions bash", 0).out_has("--bless");
 }
+
+#[test]
+fn a_cache_that_cannot_be_used_is_named_and_stops_nothing() {
+    let site = Folder::with_props().with("taken", "a file, not a folder");
+    Printed::by(site.command("run").env("ROOST_CACHE_DIR", "taken"), 0)
+        .err_has("warning: compiled mods cannot be kept in taken")
+        .err_has("set ROOST_CACHE_DIR");
+}

@@ -135,12 +135,6 @@ impl Session {
             self.left_out += usize::from(left_out);
             game.note(if left_out { Level::Error } else { Level::Warn }, None, problem.to_string());
         }
-        if let Some(problem) = &self.host.cache_problem {
-            // It is this machine's trouble, and a record would make a replay differ elsewhere.
-            tracing::warn!(
-                "compiled mods are not kept ({problem}); set ROOST_CACHE_DIR to a folder that can be written"
-            );
-        }
         game.report(Report::Loaded { order: self.content.load_order() });
         for (index, module) in (0..).zip(self.content.mods.iter()) {
             let (builds, problems) = self.host.compile(module);
