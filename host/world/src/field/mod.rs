@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use glam::Vec3;
-use rapier3d::parry::bounding_volume::Aabb;
+use parry3d::bounding_volume::Aabb;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::device::FIELD_METHODS;

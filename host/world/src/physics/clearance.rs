@@ -6,7 +6,7 @@
 //! Invariant: a clearance stops holding as soon as any prop is put near it.
 
 use glam::{IVec2, Vec3};
-use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
 
 use super::Physics;
 use super::grid::overlap;

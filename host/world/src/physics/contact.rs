@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use rapier3d::parry::bounding_volume::Aabb;
+use parry3d::bounding_volume::Aabb;
 use smallvec::SmallVec;
 
 use super::grid::{Entry, widened};

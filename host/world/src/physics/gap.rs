@@ -1,10 +1,10 @@
 //! How far apart two shapes are, and in which direction.
 
 use glam::Vec3;
-use rapier3d::parry::bounding_volume::Aabb;
-use rapier3d::parry::math::Pose;
-use rapier3d::parry::query;
-use rapier3d::parry::shape::{Cuboid, Shape};
+use parry3d::bounding_volume::Aabb;
+use parry3d::math::Pose;
+use parry3d::query;
+use parry3d::shape::{Cuboid, Shape};
 
 use super::grid::{overlap, widened};
 use super::{Placed, Terrain};

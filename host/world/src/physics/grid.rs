@@ -8,7 +8,7 @@
 use foldhash::fast::RandomState;
 use glam::{IVec3, Vec3};
 use indexmap::IndexMap;
-use rapier3d::parry::bounding_volume::Aabb;
+use parry3d::bounding_volume::Aabb;
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 

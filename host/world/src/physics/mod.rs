@@ -19,7 +19,7 @@ mod volume;
 mod walk;
 
 use glam::{Quat, Vec2, Vec3};
-use rapier3d::parry::bounding_volume::Aabb;
+use parry3d::bounding_volume::Aabb;
 
 use self::budget::Crowding;
 pub(crate) use self::budget::Queues;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
-use rapier3d::parry::query::{Ray, RayCast};
+use parry3d::query::{Ray, RayCast};
 
 use super::{SEARCH_CAP, Terrain, Volume, cube};
 use crate::entity::{Access, Class, Entity, Slot};

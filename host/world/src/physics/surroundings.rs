@@ -4,10 +4,10 @@
 //! advances plane by plane, and so passes through nothing, however thin the wall or long the step.
 
 use glam::Vec3;
-use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
-use rapier3d::parry::math::Pose;
-use rapier3d::parry::query::Ray;
-use rapier3d::parry::shape::{Shape, Triangle};
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
+use parry3d::math::Pose;
+use parry3d::query::Ray;
+use parry3d::shape::{Shape, Triangle};
 use smallvec::SmallVec;
 
 use super::clearance::Clearance;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3};
-use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
-use rapier3d::parry::math::Pose;
-use rapier3d::parry::shape::{SharedShape, TriMesh};
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
+use parry3d::math::Pose;
+use parry3d::shape::{SharedShape, TriMesh};
 
 use crate::values::in_world;
 use crate::{Map, Node, Scene, Shape, Transform};

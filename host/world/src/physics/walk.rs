@@ -1,7 +1,7 @@
 //! One tick of walking and falling: slide along walls, step up and down, land.
 
 use glam::{Vec2, Vec3};
-use rapier3d::parry::bounding_volume::Aabb;
+use parry3d::bounding_volume::Aabb;
 
 use super::surroundings::{Hit, SKIN, Surroundings, WALKABLE};
 use crate::values::{flat, on_level};
