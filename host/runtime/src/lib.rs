@@ -28,7 +28,6 @@ mod error;
 mod host;
 mod imports;
 mod input;
-mod limits;
 mod messages;
 mod record;
 mod recording;
@@ -42,9 +41,9 @@ mod worker;
 pub use error::Error;
 pub use host::{Host, HostOptions};
 pub use input::{Identity, Input, LeaveReason};
-pub use limits::Limits;
 pub use record::{Level, Record, Report};
 pub use recording::{Replay, ReplayedTick};
+pub use roost_content::Limits;
 /// The simulation, as [`Session::world`] shows it.
 pub use roost_world as world;
 pub use sandbox::Guest;

@@ -114,7 +114,7 @@ impl command::Host for Guest {
                 )));
             }
             import.charge(price::each(controls.len(), price::CONTROL));
-            let parse = |control: &String| Control::typed(control).map_err(|why| Code::Host.because(why));
+            let parse = |control: &String| named_control(control).map_err(|why| Code::Host.because(why));
             let controls = controls.iter().map(parse).collect::<Result<_, _>>()?;
             let cap = import.game.limits.bindings;
             let bindings = &mut import.game.module(import.module).bindings;
@@ -146,4 +146,12 @@ impl command::Host for Guest {
     fn watch_selections(&mut self) {
         self.answer(|import| import.seat().watches.selections = true);
     }
+}
+
+fn named_control(text: &str) -> Result<Control, String> {
+    let known = Some(text).filter(|text| text.len() < 32).and_then(|text| text.parse().ok());
+    known.ok_or_else(|| {
+        let text = crate::state::quoted(text);
+        format!("{text} is not a control; use one such as key:f, mouse:right or pad:south")
+    })
 }

@@ -1,7 +1,8 @@
 //! What each line means. Whether the game accepts it is decided when its tick comes.
 
+use roost_content::{Problem, suggest};
+
 use super::words::{Mistake, Words};
-use crate::content::{Problem, suggest};
 use crate::{Identity, Input, LeaveReason};
 
 /// How each line that the console accepts is written, for its help.

@@ -5,12 +5,12 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::time::Duration;
 
+use roost_content::{Document, Problem, suggest};
 use roost_world::Vec3;
 
 use super::grammar::{Expectation, Step, Wait};
 use super::script::Script;
 use super::transcript::Transcript;
-use crate::content::{Document, Problem, suggest};
 use crate::{Input, Session};
 
 /// Later failures are mostly consequences of these.

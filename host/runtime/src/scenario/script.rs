@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use roost_content::{Document, Problem, read_file};
+
 use super::grammar::{Step, parse_step};
-use crate::content::{Document, Problem, read_file};
 
 /// A scenario in which every line makes sense. The default has no lines.
 #[derive(Clone, Debug)]

@@ -16,19 +16,6 @@ fn point(x: &str, z: &str) -> Option<Point> {
     Some(Point { x: coordinate(x)?, z: coordinate(z)? })
 }
 
-impl Control {
-    /// Reads a control that a mod or a player names while the session runs.
-    pub(crate) fn typed(text: &str) -> Result<Self, String> {
-        let known = Some(text).filter(|text| text.len() < 32).and_then(|text| text.parse().ok());
-        known.ok_or_else(|| {
-            format!(
-                "{} is not a control; use one such as key:f, mouse:right or pad:south",
-                quoted(text)
-            )
-        })
-    }
-}
-
 impl Game {
     /// `command` is `press` or `release`.
     pub(super) fn press(&mut self, session: SessionId, command: &str, arguments: &str) -> Shown {
@@ -38,7 +25,7 @@ impl Game {
             [control, "at", x, z] if point(x, z).is_some() => (control, point(x, z)),
             _ => return usage(command),
         };
-        let Ok(control) = Control::typed(control) else {
+        let Ok(control) = control.parse::<Control>() else {
             return vec![Message::new("bad-control").with("control", quoted(control))];
         };
         if command == "release" {

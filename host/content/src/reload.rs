@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use roost_world::{Archetype, ModId};
 
-use super::manifest::Manifest;
-use super::problem::{ContentError, Problem, Severity};
-use super::selection::is_stock;
-use super::source::{Bundle, Folder, Source};
-use super::{Content, Mod, Signal, Sound};
+use crate::manifest::Manifest;
+use crate::problem::{ContentError, Problem, Severity};
+use crate::selection::is_stock;
+use crate::source::{Bundle, Folder, Source};
+use crate::{Content, Mod, Signal, Sound};
 
 /// A new build of a running mod that can be swapped in without a restart.
 #[derive(Clone, Debug)]
@@ -139,7 +139,8 @@ impl Content {
 impl Mod {
     /// This mod with an earlier build's halves. What has been declared since stays, because other
     /// mods may be using it, but a later update need not declare it.
-    pub(crate) fn rolled_back_to(&self, earlier: &Self) -> Self {
+    #[doc(hidden)]
+    pub fn rolled_back_to(&self, earlier: &Self) -> Self {
         let declared: BTreeSet<_> = earlier.declarations().collect();
         let since = self.declarations().filter(|it| !declared.contains(it));
         Self {

@@ -6,11 +6,11 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
 
-use super::grants::{Rule, RuleEntry};
-use super::problem::{Document, Problem};
-use super::source::Source;
-use super::syntax::{MOD_ID_RULE, is_mod_id};
-use super::tuning;
+use crate::grants::{Rule, RuleEntry};
+use crate::problem::{Document, Problem};
+use crate::source::Source;
+use crate::syntax::{MOD_ID_RULE, is_mod_id};
+use crate::tuning;
 
 const DEFAULT_PATH: &str = "config/server.toml";
 const MAX_TICK_RATE: u32 = 1000;
@@ -42,7 +42,7 @@ pub struct Config {
 
 /// The whole file, checked as far as it can be without knowing which mods are installed.
 #[derive(Debug)]
-pub(super) struct Settings {
+pub(crate) struct Settings {
     pub file: Document,
     pub config: Config,
     pub content_root: Option<String>,
@@ -56,7 +56,7 @@ pub(super) struct Settings {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub(super) struct ModSettings {
+pub(crate) struct ModSettings {
     pub disabled_hooks: Vec<Spanned<String>>,
     settings: BTreeMap<Spanned<String>, toml::Value>,
     pub spawn_foreign: Option<bool>,

@@ -4,9 +4,9 @@ use roost_world::{Map, SpawnPoint, Vec3};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::archetype::three_numbers;
-use super::problem::{Document, Problem};
-use super::scene::Scenes;
+use crate::archetype::three_numbers;
+use crate::problem::{Document, Problem};
+use crate::scene::Scenes;
 
 /// How a map is lit. The host only passes it on to clients.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -58,7 +58,7 @@ struct Lighting {
     shadows: Option<bool>,
 }
 
-pub(super) fn load(
+pub(crate) fn load(
     file: &Document,
     scenes: &mut Scenes<'_>,
 ) -> Result<(Map, Environment), Problem> {

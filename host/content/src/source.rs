@@ -14,14 +14,14 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use super::problem::{Document, Problem};
+use crate::problem::{Document, Problem};
 
 const MIB: u64 = 1 << 20;
 /// For manifests, maps, schemas and the configuration.
-pub(super) const MAX_TEXT_BYTES: u64 = MIB;
+pub(crate) const MAX_TEXT_BYTES: u64 = MIB;
 /// For a glTF file, and for each of its buffers.
-pub(super) const MAX_SCENE_BYTES: u64 = 128 * MIB;
-pub(super) const MAX_COMPONENT_BYTES: u64 = 128 * MIB;
+pub(crate) const MAX_SCENE_BYTES: u64 = 128 * MIB;
+pub(crate) const MAX_COMPONENT_BYTES: u64 = 128 * MIB;
 
 /// All that was read to load some content, from which it loads again with no disk.
 ///
@@ -29,7 +29,7 @@ pub(super) const MAX_COMPONENT_BYTES: u64 = 128 * MIB;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Bundle {
     /// The flags in force, by name.
-    pub(super) options: BTreeMap<String, String>,
+    pub(crate) options: BTreeMap<String, String>,
     files: BTreeMap<String, Arc<[u8]>>,
     /// Files that exist but were refused, with the reason.
     unreadable: BTreeMap<String, String>,
@@ -48,7 +48,7 @@ impl Bundle {
 
 /// A folder on disk, or a bundle standing in for one. Clones share what has been read.
 #[derive(Clone)]
-pub(super) struct Source {
+pub(crate) struct Source {
     disk: Option<PathBuf>,
     seen: Arc<Mutex<Bundle>>,
 }
@@ -147,11 +147,8 @@ impl Source {
     }
 }
 
-pub(crate) fn read_file(
-    path: &Path,
-    within: Option<PathBuf>,
-    max_bytes: u64,
-) -> io::Result<Vec<u8>> {
+/// An ordinary file of at most `max_bytes`, which links do not take out of `within`.
+pub fn read_file(path: &Path, within: Option<PathBuf>, max_bytes: u64) -> io::Result<Vec<u8>> {
     // Opening a pipe or a device could block for ever.
     let metadata = path.metadata()?;
     if !metadata.is_file() {
@@ -171,7 +168,7 @@ pub(crate) fn read_file(
 }
 
 /// `relative` without its `.` and `..` steps, or `None` if it is absolute or climbs out.
-pub(super) fn confine(relative: &str) -> Option<String> {
+pub(crate) fn confine(relative: &str) -> Option<String> {
     if relative.starts_with(['/', '\\']) || relative.contains(':') {
         return None;
     }
@@ -188,7 +185,7 @@ pub(super) fn confine(relative: &str) -> Option<String> {
 
 /// One mod's files.
 #[derive(Clone, Copy)]
-pub(super) struct Folder<'a> {
+pub(crate) struct Folder<'a> {
     pub source: &'a Source,
     pub path: &'a str,
 }

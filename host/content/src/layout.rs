@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::config::Settings;
-use super::problem::Problem;
-use super::source::{Folder, Source};
-use super::syntax::{NAME_RULE, is_name};
+use crate::config::Settings;
+use crate::problem::Problem;
+use crate::source::{Folder, Source};
+use crate::syntax::{NAME_RULE, is_name};
 
 /// Choices that beat the configuration file. Paths are relative to the working directory.
 #[derive(Clone, Debug, Default)]
@@ -33,7 +33,7 @@ pub struct Installed {
 }
 
 /// Opens `dir`, which is a content folder or one mod of such a folder.
-pub(super) fn open(dir: &Path, options: &Options) -> Result<Source, Problem> {
+pub(crate) fn open(dir: &Path, options: &Options) -> Result<Source, Problem> {
     let absolute = |path: &Path| {
         path.canonicalize().map_err(|error| {
             Problem::new(format!("cannot open it: {error}"), "check the path")
@@ -86,7 +86,7 @@ fn relative_to(root: &Path, path: &Path) -> String {
 }
 
 /// The `workshop/` folder and what is in it.
-pub(super) struct Workshop {
+pub(crate) struct Workshop {
     pub path: String,
     /// Each installed mod's folder, by id.
     pub folders: BTreeMap<String, String>,

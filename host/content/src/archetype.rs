@@ -4,14 +4,14 @@ use roost_world::{Archetype, Kind, Look, ModId, Replication, Shape, Vec3, WORLD_
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::problem::{Document, Problem};
-use super::scene::Scenes;
+use crate::problem::{Document, Problem};
+use crate::scene::Scenes;
 
 const NEUTRAL_GREY: [f32; 4] = [128.0 / 255.0, 128.0 / 255.0, 128.0 / 255.0, 1.0];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct ArchetypeEntry {
+pub(crate) struct ArchetypeEntry {
     pub id: Spanned<String>,
     scene: Option<Spanned<String>>,
     shape: Option<ShapeEntry>,
@@ -158,7 +158,7 @@ impl ShapeEntry {
 }
 
 /// A list is read, not an array, because serde would drop a fourth number in silence.
-pub(super) fn three_numbers(file: &Document, written: &Spanned<Vec<f32>>) -> Result<Vec3, Problem> {
+pub(crate) fn three_numbers(file: &Document, written: &Spanned<Vec<f32>>) -> Result<Vec3, Problem> {
     match written.get_ref()[..] {
         [x, y, z] if [x, y, z].iter().all(|value| value.abs() <= WORLD_EXTENT) => {
             Ok(Vec3::new(x, y, z))

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::syntax::nearest;
+use crate::syntax::nearest;
 
 /// Each device with its controls.
 const DEVICES: [(&str, &str); 3] = [
@@ -26,7 +26,7 @@ const DEVICES: [(&str, &str); 3] = [
 /// A key or button, written `device:control`.
 ///
 /// ```
-/// use roost_host::content::Control;
+/// use roost_content::Control;
 ///
 /// assert_eq!("pad:north".parse::<Control>().unwrap().to_string(), "pad:north");
 /// assert!("key:F".parse::<Control>().is_err());

@@ -8,10 +8,10 @@ use serde::Deserialize;
 use serde::de::{self, value::MapAccessDeserializer};
 use toml::Spanned;
 
-use super::control::{Control, UnknownControl};
-use super::problem::{Document, Problem};
-use super::source::{Folder, MAX_COMPONENT_BYTES};
-use super::syntax::suggest;
+use crate::control::{Control, UnknownControl};
+use crate::problem::{Document, Problem};
+use crate::source::{Folder, MAX_COMPONENT_BYTES};
+use crate::syntax::suggest;
 
 /// Where a component is sought when it is not beside `mod.toml`, relative to the mod's folder.
 pub const BUILD_FOLDER: &str = "target/wasm32-wasip2/release";
@@ -94,7 +94,7 @@ pub struct InputHook {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Realm {
+pub(crate) enum Realm {
     Server,
     Client,
 }
@@ -108,7 +108,7 @@ impl fmt::Display for Realm {
 /// `[declares.server]` or `[declares.client]`, as written.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Section {
+pub(crate) struct Section {
     #[serde(default)]
     hooks: Vec<Spanned<Entry>>,
 }
@@ -150,7 +150,7 @@ impl<'de> Deserialize<'de> for Entry {
 
 /// A checked [`Section`].
 #[derive(Clone, Default)]
-pub(super) struct Listed {
+pub(crate) struct Listed {
     pub hooks: BTreeSet<Hook>,
     pub inputs: Vec<InputHook>,
 }
@@ -237,7 +237,7 @@ impl InputEntry {
 }
 
 /// Finds a half's component. One that is declared but absent is reported, and the mod goes on without it.
-pub(super) fn load(
+pub(crate) fn load(
     folder: Folder<'_>,
     mod_name: &str,
     realm: Realm,

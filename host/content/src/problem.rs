@@ -36,7 +36,8 @@ struct Details {
 }
 
 impl Problem {
-    pub(crate) fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
+    #[doc(hidden)]
+    pub fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
         let (cause, fix) = (cause.into(), fix.into());
         Self(Box::new(Details {
             severity: Severity::Error,
@@ -48,7 +49,8 @@ impl Problem {
         }))
     }
 
-    pub(crate) fn in_file(mut self, file: &str) -> Self {
+    #[doc(hidden)]
+    pub fn in_file(mut self, file: &str) -> Self {
         self.0.file = Some(file.to_owned());
         self
     }
@@ -216,12 +218,15 @@ impl std::error::Error for ContentError {}
 
 /// A text file that problems can point into.
 #[derive(Clone, Debug)]
-pub(crate) struct Document {
+pub struct Document {
+    /// What messages call it.
     pub path: String,
+    /// All of it, decoded.
     pub text: Arc<str>,
 }
 
 impl Document {
+    /// Reads UTF-8, or UTF-16 that has a byte-order mark.
     pub fn decode(path: &str, bytes: &[u8]) -> Result<Self, Problem> {
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         let document = Self { path: path.to_owned(), text: text.into() };
@@ -236,6 +241,7 @@ impl Document {
         Ok(document)
     }
 
+    /// A problem with these bytes of the text.
     pub fn problem(
         &self,
         span: Range<usize>,

@@ -6,16 +6,16 @@ use std::sync::Arc;
 use roost_world::{Archetype, Map};
 use semver::{Version, VersionReq};
 
-use super::config::{ModSettings, Settings};
-use super::half::{self, Half, Realm};
-use super::manifest::Manifest;
-use super::map::{self, Environment};
-use super::problem::Problem;
-use super::protocol::{self, Signal};
-use super::scene::Scenes;
-use super::sound::{self, Sound};
-use super::source::Folder;
-use super::syntax::suggest;
+use crate::config::{ModSettings, Settings};
+use crate::half::{self, Half, Realm};
+use crate::manifest::Manifest;
+use crate::map::{self, Environment};
+use crate::problem::Problem;
+use crate::protocol::{self, Signal};
+use crate::scene::Scenes;
+use crate::sound::{self, Sound};
+use crate::source::Folder;
+use crate::syntax::suggest;
 
 /// An enabled mod, together with what the operator has set for it.
 #[derive(Clone, Debug)]
@@ -53,14 +53,14 @@ pub struct Mod {
     pub muted: bool,
     /// The operator's settings for it, as a JSON object.
     pub settings: String,
-    pub(super) map: Option<(Map, Environment)>,
+    pub(crate) map: Option<(Map, Environment)>,
     /// By kind and name, the declarations that only a build which was rolled back had.
-    pub(super) leftovers: BTreeSet<(&'static str, String)>,
+    pub(crate) leftovers: BTreeSet<(&'static str, String)>,
 }
 
 impl Mod {
     /// Fails with the first fault that leaves the whole mod out. Lesser ones go to `problems`.
-    pub(super) fn load(
+    pub(crate) fn load(
         id: &str,
         manifest: &Manifest,
         folder: Folder<'_>,

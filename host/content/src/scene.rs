@@ -14,9 +14,9 @@ use gltf::json::{self, Root};
 use roost_world::{Mesh, Node, Quat, Scene, Vec3, WORLD_EXTENT};
 use toml::Spanned;
 
-use super::mesh::{Budget, Geometry, lookup};
-use super::problem::{Document, Problem};
-use super::source::{Folder, MAX_SCENE_BYTES};
+use crate::mesh::{Budget, Geometry, lookup};
+use crate::problem::{Document, Problem};
+use crate::source::{Folder, MAX_SCENE_BYTES};
 
 const MAX_NODES: usize = 65_536;
 const MAX_DEPTH: usize = 128;
@@ -28,7 +28,7 @@ const COMPRESSIONS: [&str; 3] =
 const EXPORT_AGAIN: &str = "export it again as plain glTF 2.0, within the limits in the manual";
 
 /// Loads one mod's scenes, each file once.
-pub(super) struct Scenes<'a> {
+pub(crate) struct Scenes<'a> {
     folder: Folder<'a>,
     loaded: BTreeMap<String, (Arc<Scene>, f32)>,
     budget: Budget,

@@ -4,12 +4,12 @@ use roost_world::{Grant, GrantScope, GrantVerb, ModId};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::problem::{Document, Problem};
-use super::syntax::is_mod_id;
+use crate::problem::{Document, Problem};
+use crate::syntax::is_mod_id;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct RuleEntry {
+pub(crate) struct RuleEntry {
     to: Spanned<String>,
     verbs: Spanned<Vec<GrantVerb>>,
     over: Spanned<String>,
@@ -17,7 +17,7 @@ pub(super) struct RuleEntry {
 
 /// A well-formed rule, whose mods may or may not be running.
 #[derive(Debug)]
-pub(super) struct Rule {
+pub(crate) struct Rule {
     to: Spanned<String>,
     verbs: Vec<GrantVerb>,
     over: Over,

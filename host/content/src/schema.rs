@@ -10,8 +10,8 @@ use prost_reflect::DescriptorPool;
 use protox::file::{ChainFileResolver, File, FileResolver, GoogleFileResolver};
 use protox::{Compiler, Error};
 
-use super::problem::{Document, Problem};
-use super::source::{MAX_TEXT_BYTES, Source, confine};
+use crate::problem::{Document, Problem};
+use crate::source::{MAX_TEXT_BYTES, Source, confine};
 
 const OPTIONS_FILE: &str = "ironlark/options.proto";
 /// The compiler recurses once for each import, bracket and step of a dotted option.
@@ -19,7 +19,7 @@ const MAX_FILES: usize = 128;
 const MAX_NESTING: usize = 32;
 
 /// `descriptor.proto` and the contract's options: enough to read any descriptor set.
-pub(super) static BUILT_IN: LazyLock<DescriptorPool> = LazyLock::new(|| {
+pub(crate) static BUILT_IN: LazyLock<DescriptorPool> = LazyLock::new(|| {
     let mut compiler = Compiler::with_file_resolver(built_in_files());
     compiler.open_file(OPTIONS_FILE).expect("the built-in options compile").descriptor_pool()
 });
@@ -90,7 +90,7 @@ impl FileResolver for Imports {
 }
 
 /// The encoded descriptor set of `name`, a path within the workshop, with its source positions.
-pub(super) fn compile(
+pub(crate) fn compile(
     source: &Source,
     workshop: &str,
     folder: &str,

@@ -10,8 +10,8 @@ use symphonia::core::formats::TrackType;
 use symphonia::core::io::MediaSourceStream;
 use toml::Spanned;
 
-use super::problem::{Document, Problem};
-use super::source::Folder;
+use crate::problem::{Document, Problem};
+use crate::source::Folder;
 
 const MAX_BYTES: u64 = 4 << 20;
 const MAX_SECONDS: u64 = 15;
@@ -43,7 +43,7 @@ impl fmt::Debug for Sound {
     }
 }
 
-pub(super) fn load(
+pub(crate) fn load(
     folder: Folder<'_>,
     manifest: &Document,
     name: &Spanned<String>,

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use prost_reflect::{DynamicMessage, Value};
 use serde::{Deserialize, Serialize};
 
-use super::problem::{Document, Problem};
-use super::schema::{self, BUILT_IN};
-use super::source::{Folder, MAX_TEXT_BYTES};
+use crate::problem::{Document, Problem};
+use crate::schema::{self, BUILT_IN};
+use crate::source::{Folder, MAX_TEXT_BYTES};
 
 const MAX_NAME_BYTES: usize = 256;
 
@@ -42,12 +42,12 @@ pub enum Audience {
 }
 
 #[derive(Default)]
-pub(super) struct Protocol {
+pub(crate) struct Protocol {
     pub signals: Vec<Signal>,
     pub requests: Vec<String>,
 }
 
-pub(super) fn load(folder: Folder<'_>, workshop: &str, id: &str) -> Result<Protocol, Problem> {
+pub(crate) fn load(folder: Folder<'_>, workshop: &str, id: &str) -> Result<Protocol, Problem> {
     let own_name = format!("{}/protocol.proto", id.replace(':', "/"));
     let compiled = folder.join("protocol.pb");
     let (bytes, text) = match folder.source.read(&compiled, 4 * MAX_TEXT_BYTES)? {

@@ -7,24 +7,24 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use toml::Spanned;
 
-use super::config::Settings;
-use super::manifest::Manifest;
-use super::problem::Problem;
-use super::source::Source;
-use super::syntax::nearest;
+use crate::config::Settings;
+use crate::manifest::Manifest;
+use crate::problem::Problem;
+use crate::source::Source;
+use crate::syntax::nearest;
 
 /// The contract's stock map and gamemode. Flat ground and auto spawn stand in for them.
 const STOCK_MAP: &str = "ironlark:badgrass";
 const STOCK_GAMEMODE: &str = "ironlark:freeroam";
 
-pub(super) fn is_stock(id: &str) -> bool {
+pub(crate) fn is_stock(id: &str) -> bool {
     id == STOCK_MAP || id == STOCK_GAMEMODE
 }
 
 /// Every installed mod's manifest, by id.
-pub(super) type Manifests = BTreeMap<String, Result<Manifest, Problem>>;
+pub(crate) type Manifests = BTreeMap<String, Result<Manifest, Problem>>;
 
-pub(super) struct Selection {
+pub(crate) struct Selection {
     /// Installed mods, each after those that it needs. Some may yet prove broken.
     pub order: Vec<String>,
     pub map: Option<String>,
@@ -51,7 +51,7 @@ struct Selector<'a> {
     warnings: Vec<Problem>,
 }
 
-pub(super) fn select(
+pub(crate) fn select(
     source: &Source,
     settings: &Settings,
     manifests: &Manifests,

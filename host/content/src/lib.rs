@@ -4,15 +4,17 @@
 //! Nothing here knows of WebAssembly. Whether a component is valid is the sandbox's question.
 //!
 //! ```no_run
-//! use roost_host::content::{Content, Options};
+//! use roost_content::{Content, Options};
 //!
 //! let content = Content::load("example-mods", &Options::default())?;
 //! for problem in content.problems.iter() {
 //!     eprintln!("{problem}");
 //! }
 //! println!("{}", content.load_order());
-//! # Ok::<(), roost_host::content::ContentError>(())
+//! # Ok::<(), roost_content::ContentError>(())
 //! ```
+
+#![warn(missing_docs)]
 
 mod archetype;
 mod config;
@@ -20,6 +22,7 @@ mod control;
 mod grants;
 mod half;
 mod layout;
+mod limits;
 mod manifest;
 mod map;
 mod mesh;
@@ -40,28 +43,29 @@ use std::sync::Arc;
 
 use roost_world::{Catalog, Grant, ModId, ModInfo};
 
-pub use self::config::Config;
-pub use self::control::{Control, UnknownControl};
-pub use self::half::{BUILD_FOLDER, Half, Hook, InputHook};
-pub use self::layout::{Installed, Options};
-pub use self::map::Environment;
-pub use self::module::Mod;
-pub use self::problem::{ContentError, Problem, Severity};
-pub use self::protocol::{Audience, Signal};
-pub use self::reload::{Rescan, Update};
-pub use self::sound::Sound;
-pub use self::source::Bundle;
-pub use self::syntax::is_name;
+pub use crate::config::Config;
+pub use crate::control::{Control, UnknownControl};
+pub use crate::half::{BUILD_FOLDER, Half, Hook, InputHook};
+pub use crate::layout::{Installed, Options};
+pub use crate::limits::Limits;
+pub use crate::map::Environment;
+pub use crate::module::Mod;
+pub use crate::problem::{ContentError, Problem, Severity};
+pub use crate::protocol::{Audience, Signal};
+pub use crate::reload::{Rescan, Update};
+pub use crate::sound::Sound;
+pub use crate::source::Bundle;
+pub use crate::syntax::is_name;
 
-pub(crate) use self::problem::Document;
-pub(crate) use self::source::read_file;
-pub(crate) use self::syntax::suggest;
+// For the runtime, whose scenario files are read and faulted as content is. No promise covers them.
+#[doc(hidden)]
+pub use crate::{problem::Document, source::read_file, syntax::suggest};
 
-use self::config::Settings;
-use self::layout::Workshop;
-use self::manifest::Manifest;
-use self::selection::{Manifests, is_stock, select};
-use self::source::{Folder, Source};
+use crate::config::Settings;
+use crate::layout::Workshop;
+use crate::manifest::Manifest;
+use crate::selection::{Manifests, is_stock, select};
+use crate::source::{Folder, Source};
 
 /// The configuration and the enabled mods. Cloning it is cheap.
 #[derive(Clone)]

@@ -5,9 +5,9 @@ use std::ops::Range;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use super::problem::{Document, Problem};
+use crate::problem::{Document, Problem};
 
-pub(super) const NAME_RULE: &str =
+pub(crate) const NAME_RULE: &str =
     "use lowercase letters, digits and `-`, starting with a letter or digit";
 
 /// Whether `text` can name an author, a mod, a sound or an archetype.
@@ -16,11 +16,11 @@ pub fn is_name(text: &str) -> bool {
     !text.is_empty() && !text.starts_with('-') && text.chars().all(allowed)
 }
 
-pub(super) fn is_mod_id(text: &str) -> bool {
+pub(crate) fn is_mod_id(text: &str) -> bool {
     text.split_once(':').is_some_and(|(author, name)| is_name(author) && is_name(name))
 }
 
-pub(super) const MOD_ID_RULE: &str = "write `author:mod`, as in the folder workshop/author/mod";
+pub(crate) const MOD_ID_RULE: &str = "write `author:mod`, as in the folder workshop/author/mod";
 
 /// The valid word that `word` is most likely a slip for.
 pub(crate) fn nearest<'a>(word: &str, valid: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -34,7 +34,7 @@ pub(crate) fn nearest<'a>(word: &str, valid: impl IntoIterator<Item = &'a str>) 
 }
 
 /// The fix for a word that is not among `valid`: the nearest one, or else all of them.
-pub(crate) fn suggest(word: &str, valid: &[&str]) -> String {
+pub fn suggest(word: &str, valid: &[&str]) -> String {
     match (nearest(word, valid.iter().copied()), valid) {
         (Some(best), _) => format!("did you mean `{best}`?"),
         (None, []) => "remove it".to_owned(),
@@ -44,7 +44,7 @@ pub(crate) fn suggest(word: &str, valid: &[&str]) -> String {
 }
 
 impl Document {
-    pub(super) fn parse_toml<T: DeserializeOwned>(&self) -> Result<T, Problem> {
+    pub(crate) fn parse_toml<T: DeserializeOwned>(&self) -> Result<T, Problem> {
         let parsed = toml::Deserializer::parse(&self.text).map_err(|error| {
             let cause = format!("this is not valid TOML: {}", error.message());
             self.syntax_error(error.span().unwrap_or_default(), cause, "correct the syntax here")
@@ -57,7 +57,7 @@ impl Document {
 
     /// Text pasted from a page or a word processor can look right and not be, so such a character on
     /// the line is named in place of `fix`.
-    pub(super) fn syntax_error(&self, span: Range<usize>, cause: String, fix: &str) -> Problem {
+    pub(crate) fn syntax_error(&self, span: Range<usize>, cause: String, fix: &str) -> Problem {
         let at = self.text.floor_char_boundary(span.start);
         let start = self.text[..at].rfind('\n').map_or(0, |newline| newline + 1);
         let line = self.text[start..].lines().next().unwrap_or_default();
@@ -75,7 +75,7 @@ impl Document {
     }
 
     /// A problem with one value of this file.
-    pub(super) fn at<T>(
+    pub(crate) fn at<T>(
         &self,
         value: &Spanned<T>,
         cause: impl Into<String>,
@@ -84,7 +84,7 @@ impl Document {
         self.problem(value.span(), cause, fix)
     }
 
-    pub(super) fn one_of(
+    pub(crate) fn one_of(
         &self,
         what: &str,
         word: &Spanned<String>,
@@ -100,14 +100,14 @@ impl Document {
         }
     }
 
-    pub(super) fn name(&self, what: &str, name: &Spanned<String>) -> Result<String, Problem> {
+    pub(crate) fn name(&self, what: &str, name: &Spanned<String>) -> Result<String, Problem> {
         match is_name(name.get_ref()) {
             true => Ok(name.get_ref().clone()),
             false => Err(self.at(name, format!("`{name}` cannot name {what}"), NAME_RULE)),
         }
     }
 
-    pub(super) fn mod_id(&self, id: &Spanned<String>) -> Result<String, Problem> {
+    pub(crate) fn mod_id(&self, id: &Spanned<String>) -> Result<String, Problem> {
         match is_mod_id(id.get_ref()) {
             true => Ok(id.get_ref().clone()),
             false => Err(self.at(id, format!("`{id}` is not a mod id"), MOD_ID_RULE)),
@@ -116,7 +116,7 @@ impl Document {
 }
 
 /// Splits one of serde's messages into a cause and a fix.
-pub(super) fn explain(message: &str) -> (String, String) {
+pub(crate) fn explain(message: &str) -> (String, String) {
     for (prefix, noun) in [("unknown field `", "key"), ("unknown variant `", "value")] {
         if let Some((word, rest)) =
             message.strip_prefix(prefix).and_then(|rest| rest.rsplit_once("`, expected "))

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use super::problem::{Document, Problem};
+use crate::problem::{Document, Problem};
 
 /// Leaves room to multiply any limit by a mebibyte or a tick rate.
 const MAX_VALUE: f64 = 1e12;
@@ -19,7 +19,7 @@ const MINIMUMS: [(&str, f64); 5] = [
     ("call_ticks", 1.0),
 ];
 
-pub(super) fn read(
+pub(crate) fn read(
     file: &Document,
     problems: &mut Vec<Problem>,
 ) -> (crate::Limits, roost_world::Limits) {

@@ -7,11 +7,11 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
 
-use super::archetype::ArchetypeEntry;
-use super::half::{Listed, Realm, Section};
-use super::problem::{Document, Problem};
-use super::source::Folder;
-use super::syntax::suggest;
+use crate::archetype::ArchetypeEntry;
+use crate::half::{Listed, Realm, Section};
+use crate::problem::{Document, Problem};
+use crate::source::Folder;
+use crate::syntax::suggest;
 
 const TABLES: [&str; 4] = ["mod", "needs", "declares", "roost"];
 const DECLARATIONS: [&str; 6] = ["roles", "sounds", "body-rows", "archetype", "server", "client"];
@@ -69,7 +69,7 @@ struct DeclaredKeys {
     declares: Keys,
 }
 
-pub(super) struct Manifest {
+pub(crate) struct Manifest {
     pub file: Document,
     pub version: Version,
     pub needs: BTreeMap<String, Spanned<VersionReq>>,

@@ -14,7 +14,7 @@ const MAX_TRIANGLES: usize = 2_000_000;
 
 /// The geometry that one mod has loaded so far.
 #[derive(Default)]
-pub(super) struct Budget {
+pub(crate) struct Budget {
     primitives: usize,
     vertices: usize,
     triangles: usize,
@@ -39,11 +39,11 @@ impl Budget {
     }
 }
 
-pub(super) fn lookup<'a, T>(what: &str, list: &'a [T], index: Index<T>) -> Result<&'a T, String> {
+pub(crate) fn lookup<'a, T>(what: &str, list: &'a [T], index: Index<T>) -> Result<&'a T, String> {
     list.get(index.value()).ok_or_else(|| format!("it has no {what} {}", index.value()))
 }
 
-pub(super) struct Geometry<'a> {
+pub(crate) struct Geometry<'a> {
     pub root: &'a Root,
     pub buffers: &'a [Arc<[u8]>],
 }
