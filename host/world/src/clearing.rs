@@ -51,16 +51,21 @@ impl World {
     ) -> bool {
         let batch = clearing.left.as_slice().iter().take(BATCH);
         // Described first, because removing a carrier makes it drop what it carries.
-        let saved: Vec<_> =
-            batch.map(|&slot| kept.as_ref().and_then(|_| self.saved(slot))).collect();
+        let describe = |&slot: &Slot| {
+            let key = self.entities.get(slot)?.key;
+            let had_changed = self.journal.is_unreported(key);
+            let saved = (kept.is_some() || had_changed).then(|| self.saved(slot)).flatten();
+            Some((key, had_changed.then(|| saved.clone()), saved))
+        };
+        let described: Vec<_> = batch.map(describe).collect();
         let spent_at = self.work.total() + self.work_share(1);
-        for (saved, slot) in saved.into_iter().zip(&mut clearing.left) {
+        for (described, slot) in described.into_iter().zip(&mut clearing.left) {
+            let Some((key, had_changed_to, saved)) = described else { continue };
             if let Some((kept, saved)) = kept.as_mut().zip(saved) {
                 kept.push(saved);
             }
-            if self.entities.contains_key(slot) {
-                self.remove(slot, None);
-            }
+            self.remove(slot, None);
+            self.journal.cleared(key, had_changed_to);
             if self.work.total() >= spent_at {
                 break;
             }

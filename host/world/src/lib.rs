@@ -27,6 +27,7 @@ mod command;
 mod entity;
 mod events;
 mod field;
+mod journal;
 mod limits;
 mod physics;
 mod players;
@@ -54,12 +55,13 @@ pub use field::{
     Loss, Offset, Scanned,
 };
 pub use glam::{Quat, Vec2, Vec3};
+pub use journal::SavedChange;
 pub use limits::{Limits, WORLD_EXTENT};
 pub use physics::{RayHit, Sensed};
 pub use players::{Identity, Persona, Player, Roster, SessionId, UseMiss};
 pub use random::Random;
 pub use refusal::{Refusal, RefusalKind};
-pub use snapshot::{ModSnapshot, Snapshot};
+pub use snapshot::{ModSnapshot, SavedEntity, Snapshot};
 pub use spelling::{composed, name_key};
 pub use timers::TimerId;
 pub use uuid::Uuid;

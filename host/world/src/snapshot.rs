@@ -38,12 +38,29 @@ impl ModSnapshot {
     }
 }
 
+impl FromIterator<SavedEntity> for ModSnapshot {
+    fn from_iter<I: IntoIterator<Item = SavedEntity>>(oldest_first: I) -> Self {
+        Self { entities: oldest_first.into_iter().collect() }
+    }
+}
+
+impl IntoIterator for ModSnapshot {
+    type Item = SavedEntity;
+    type IntoIter = std::collections::vec_deque::IntoIter<SavedEntity>;
+
+    /// Oldest first.
+    fn into_iter(self) -> Self::IntoIter {
+        self.entities.into_iter()
+    }
+}
+
 /// The mod that gave it, the part, and the id.
 type SavedId = (String, Option<u32>, Arc<str>);
 
-/// Kept small, because a save makes one for every entity within a tick.
+/// One entity as a save holds it.
+// Kept small, because a save makes one for every entity within a tick.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct SavedEntity {
+pub struct SavedEntity {
     key: Key,
     archetype: Arc<str>,
     name: Option<Arc<str>>,
@@ -55,6 +72,20 @@ pub(crate) struct SavedEntity {
     carries: Option<Key>,
     carried_by: Option<Key>,
     was_holding: bool,
+}
+
+impl SavedEntity {
+    pub fn key(&self) -> Key {
+        self.key
+    }
+
+    /// This entity, placed, turned and sized as `other` is. Its parts stay as they are.
+    #[must_use]
+    pub fn with_pose_of(&self, other: &Self) -> Self {
+        let mut posed = self.clone();
+        posed.node.transform = other.node.transform;
+        posed
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -141,9 +172,8 @@ impl World {
     /// An entity that is already in the world is not doubled.
     fn restore_mod(&mut self, owner: ModId, snapshot: ModSnapshot) -> ModSnapshot {
         let mut entities = snapshot.entities;
-        entities.retain(|saved| {
-            !self.by_key.contains_key(&saved.key) && self.revive(owner, saved).is_none()
-        });
+        entities
+            .retain(|saved| !self.by_key.contains_key(&saved.key) && !self.revive(owner, saved));
         if let Some(first) = entities.front() {
             let (count, archetype) = (entities.len(), &first.archetype);
             self.log(Some(owner), format!("{count} saved entities, such as a `{archetype}`, cannot be placed; they stay in the save"));
@@ -151,7 +181,26 @@ impl World {
         ModSnapshot { entities }
     }
 
-    fn revive(&mut self, owner: ModId, saved: &SavedEntity) -> Option<Slot> {
+    /// Puts one entity back, and says whether it did. It does not if the key is already in the
+    /// world, or the entity cannot be placed today.
+    pub fn revive(&mut self, owner: ModId, saved: &SavedEntity) -> bool {
+        if self.by_key.contains_key(&saved.key) {
+            return false;
+        }
+        // Being reunited with what it carried, or with its carrier, is no change to either.
+        let keys = [Some(saved.key), saved.carries, saved.carried_by];
+        let before = keys.map(|key| key.map(|key| (key, self.journal.is_unreported(key))));
+        let Some(slot) = self.rebuild(owner, saved) else { return false };
+        for (key, was_unreported) in before.into_iter().flatten() {
+            if self.by_key.contains_key(&key) && !was_unreported {
+                self.journal.forget_change(key);
+            }
+        }
+        self.watch_moves(slot);
+        true
+    }
+
+    fn rebuild(&mut self, owner: ModId, saved: &SavedEntity) -> Option<Slot> {
         let prototype =
             self.prototypes.named(&saved.archetype).filter(|_| saved.node.is_sound())?.clone();
         let nodes = prototype.scene().map_or(0, |scene| scene.nodes.len() as u32);

@@ -21,6 +21,7 @@ use crate::chat::Chat;
 use crate::command::{Squad, Units};
 use crate::entity::{Entity, FieldTable, Prototypes, Slot};
 use crate::field::Cards;
+use crate::journal::Journal;
 use crate::physics::Physics;
 use crate::players::Players;
 use crate::timers::Timers;
@@ -70,6 +71,7 @@ pub struct World {
     pub(crate) verbs: ModVerbs,
     pub(crate) chat: Chat,
     pub(crate) tracking: Option<Tracking>,
+    pub(crate) journal: Journal,
     pub(crate) keys: Random,
     pub(crate) event_ids: Random,
     pub(crate) events: Vec<Event>,
@@ -178,6 +180,7 @@ impl World {
             verbs: ModVerbs::default(),
             chat: Chat::default(),
             tracking: None,
+            journal: Journal::default(),
             keys: Random::new(&settings, "keys"),
             event_ids: Random::new(&settings, "events"),
             events: Vec::new(),

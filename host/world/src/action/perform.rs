@@ -266,6 +266,7 @@ impl World {
             (Action::Drop, ..) => drop(self.drop_carried(actor)),
             (Action::Give(_), Some(receiver), Some(item)) => {
                 self.entities[actor].carries = None;
+                self.note_change(actor);
                 self.hand_to(receiver, item);
             }
             _ => {}

@@ -144,6 +144,7 @@ impl World {
                     self.check_part_quota(id, 0)?;
                     self.state_mut(id).transform = transform;
                     self.mark_changed(id.slot);
+                    self.note_move(id.slot);
                 }
                 Ok(())
             }
@@ -183,11 +184,17 @@ impl World {
             Some(_) => entity.state(id.part).and_then(|state| state.color) != Some(color),
             None => entity.color(None) != Some(color),
         };
+        // Paint in the colour that it already had is not seen, but is saved.
+        let mut is_new = entity.state(id.part).and_then(|state| state.color) != Some(color);
         for part in entity.changed_parts_under(id.part, &self.work) {
             let old = self.state_mut(EntityId { part: Some(part), ..id }).color.take();
             changed |= old.is_some_and(|old| old != color);
+            is_new |= old.is_some() && Some(part) != id.part;
         }
         self.state_mut(id).color = Some(color);
+        if is_new {
+            self.note_change(id.slot);
+        }
         if changed {
             self.mark_changed(id.slot);
         }
@@ -221,6 +228,7 @@ impl World {
         let written = WrittenLabel { label, writer: (!at_defaults).then_some(caller.who) };
         if current != Some(&written) {
             self.state_mut(id).label = Some(Box::new(written));
+            self.note_change(id.slot);
             self.mark_changed(id.slot);
         }
         Ok(())
@@ -251,6 +259,7 @@ impl World {
         }
         for slot in changed {
             self.mark_changed(slot);
+            self.note_change(slot);
         }
     }
 }

@@ -33,7 +33,10 @@ impl World {
         if !renames && ids.len() >= limit as usize {
             return Err(Refusal::quota(&self.mods[me].info.name, "entities", limit));
         }
-        self.give_id(me, entity, id.into());
+        if self.id_of(caller, entity).is_none_or(|old| **old != *id) {
+            self.give_id(me, entity, id.into());
+            self.note_change(entity.slot);
+        }
         Ok(())
     }
 
@@ -83,6 +86,7 @@ impl World {
     pub(crate) fn forget_ids(&mut self, namer: ModId) {
         for entity in std::mem::take(&mut self.mods[namer].ids).into_values() {
             self.entities[entity.slot].ids.remove(&(namer, entity.part));
+            self.note_change(entity.slot);
         }
     }
 }

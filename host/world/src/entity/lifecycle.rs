@@ -51,6 +51,7 @@ impl World {
         }
         let key = self.fresh_key();
         let slot = self.insert(prototype, owner, key, at.into());
+        self.note_spawn(slot);
         self.announce(slot, Lifecycle::Appeared, Some(caller.who));
         Ok(slot.into())
     }
@@ -132,6 +133,7 @@ impl World {
             carries: None,
             carried_by: None,
             changed: false,
+            moves_are_watched: false,
             prototype,
         });
         if let Some(owner) = owner {
@@ -157,6 +159,7 @@ impl World {
         self.announce(slot, Lifecycle::Gone, by);
         self.unbind(slot);
         self.forget_name(slot);
+        self.note_removal(slot);
         let entity = self.entities.remove(slot).expect("callers pass a live entity");
         self.by_key.swap_remove(&entity.key);
         for ((namer, _), id) in &entity.ids {
@@ -183,6 +186,8 @@ impl World {
         self.withdraw_collider(item);
         self.entities[carrier].carries = Some(item);
         self.entities[item].carried_by = Some(carrier);
+        self.note_change(carrier);
+        self.note_change(item);
         self.moved(carrier);
     }
 
@@ -192,6 +197,8 @@ impl World {
         self.entities[item].carried_by = None;
         self.teleported(item);
         self.mark_changed(carrier);
+        self.note_change(carrier);
+        self.note_change(item);
         Some(item)
     }
 }

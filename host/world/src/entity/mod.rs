@@ -110,6 +110,8 @@ pub(crate) struct Entity {
     pub listens: bool,
     /// Whether it waits in [`crate::view::Tracking`] to be reported.
     pub changed: bool,
+    /// Whether it belongs in a save, and has not moved since it was last given for one.
+    pub moves_are_watched: bool,
     pub node: NodeState,
     pub player: Option<SessionId>,
     pub motion: Motion,

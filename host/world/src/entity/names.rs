@@ -20,6 +20,7 @@ impl World {
         self.forget_name(id.slot);
         self.names.insert(name_key(name), id.slot);
         self.entities[id.slot].name = Some(name.into());
+        self.note_change(id.slot);
         Ok(())
     }
 

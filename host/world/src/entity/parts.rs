@@ -196,6 +196,7 @@ impl World {
         let id = EntityId { slot, part: Some(top) };
         self.check_part_quota(id, 0)?;
         self.state_mut(id).removed = true;
+        self.note_change(slot);
         let entity = &self.entities[slot];
         let mut named: Vec<_> = entity.ids.keys().copied().collect();
         named.retain(|(_, part)| part.is_some_and(|at| entity.is_under(at, id.part, &self.work)));

@@ -96,7 +96,10 @@ impl World {
 
     pub fn set_speed(&mut self, caller: Caller, id: EntityId, speed: f32) -> Result<(), Refusal> {
         self.mobile(caller, id, Access::Write)?;
-        self.entities[id.slot].motion.speed = values::magnitude("a speed", speed)?;
+        let speed = values::magnitude("a speed", speed)?;
+        if std::mem::replace(&mut self.entities[id.slot].motion.speed, speed) != speed {
+            self.note_change(id.slot);
+        }
         Ok(())
     }
 

@@ -105,6 +105,7 @@ impl World {
         self.cards.all.insert(id, card);
         self.cards.by_computer.insert(computer, id);
         if self.cards.interrupted.remove(&computer) {
+            self.note_change(computer);
             self.post(id, FieldEvent::Lost(Loss::Interrupted));
         }
         Ok(id)
@@ -180,6 +181,7 @@ impl World {
         self.reach(Caller { who: owner, standing: None }, slot.into(), Access::Hold)?;
         self.cards.all.entry(id).and_modify(|card| card.load = Some(slot));
         self.cards.holding.insert(id);
+        self.note_change(self.cards.all[&id].computer);
         self.cards.by_load.insert(slot, id);
         self.entities[slot].held = true;
         self.mark_changed(slot);
@@ -301,8 +303,9 @@ impl World {
     fn let_go(&mut self, id: CardId) -> bool {
         let Some(card) = self.cards.all.get_mut(&id) else { return false };
         let Some(load) = card.load.take() else { return false };
-        let owner = card.owner;
+        let (owner, computer) = (card.owner, card.computer);
         card.goal = None;
+        self.note_change(computer);
         self.work.add(300);
         self.cards.holding.remove(&id);
         self.cards.by_load.remove(&load);

@@ -122,6 +122,7 @@ impl World {
     #[inline]
     pub(crate) fn moved(&mut self, slot: Slot) {
         self.mark_changed(slot);
+        self.note_move(slot);
         let entity = &self.entities[slot];
         if entity.listens {
             self.chat.ears.put_point(entity.owner, slot, entity.position());

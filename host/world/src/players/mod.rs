@@ -246,7 +246,9 @@ impl World {
 
     fn bind(&mut self, session: SessionId, body: Slot) {
         self.players.present.entry(session).and_modify(|participant| participant.body = Some(body));
+        self.note_change(body);
         self.entities[body].player = Some(session);
+        self.watch_moves(body);
         self.mark_changed(body);
     }
 
@@ -257,6 +259,8 @@ impl World {
         entity.motion.steering = Vec2::ZERO;
         self.players.present.entry(session).and_modify(|participant| participant.body = None);
         self.reset_label(body);
+        self.note_change(body);
+        self.watch_moves(body);
         self.mark_changed(body);
     }
 

@@ -4,6 +4,7 @@ mod actions;
 mod command;
 mod entities;
 mod field;
+mod journal;
 mod movement;
 mod saves;
 mod stage;
