@@ -24,4 +24,9 @@ pub enum Error {
     Panicked,
     #[error(transparent)]
     Session(#[from] roost_host::Error),
+    #[error(
+        "cannot write {}: {cause}; free some space, or changes to bans and mutes end with the server",
+        path.display()
+    )]
+    Unwritten { path: PathBuf, cause: io::Error },
 }

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
-use crate::Error;
+use crate::error::Error;
 
 const VERSION: u64 = 1;
 
@@ -38,8 +38,8 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     serde_json::from_value(body).map(Some).map_err(damaged)
 }
 
-pub fn replace(path: &Path, body: &impl Serialize) -> Result<()> {
-    draft(path, body).and_then(|file| Ok(file.persist(path).map(drop)?)).map_err(at(path))
+pub fn replace(path: &Path, body: &impl Serialize) -> io::Result<()> {
+    Ok(draft(path, body)?.persist(path).map(drop)?)
 }
 
 /// Leaves the file alone if another process made it first.

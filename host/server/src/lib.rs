@@ -1,14 +1,17 @@
 //! Serves a [`Session`](roost_host::Session) in real time: players over WebSocket, a web client, an
-//! operator's console, `/healthz` and `/metrics`.
+//! operator's console, `/healthz`, `/readyz` and `/metrics`.
 //!
 //! ```text
-//! sockets (tokio) ─┐                                       ┌─▶ each socket's outbox
-//!                  ├─ events ─▶ game thread ─▶ relay thread ┤
-//! console thread ──┘            ticks          encodes      └─▶ the log
+//! sockets (tokio) ─┐                                                   ┌─▶ each socket's outbox
+//!                  ├─ requests ─▶ game thread ─ output ─▶ relay thread ┤
+//! console thread ──┘              ticks                   encodes      └─▶ the log
 //! ```
 //!
 //! Invariant: the game thread waits only for the clock. It never touches a socket, writes a file or
-//! compiles a mod, and it takes a bounded number of events on each tick.
+//! compiles a mod, and it takes a bounded number of requests on each tick.
+//!
+//! Invariant: every queue is bounded. A full one makes a socket or the console wait, or loses text.
+//! It never delays a tick, ends a connection or loses the world's state.
 //!
 //! Everything that the session reports is logged through [`tracing`].
 //!
@@ -29,6 +32,8 @@
 #![warn(missing_docs)]
 
 mod assets;
+mod caseless;
+mod client;
 mod console;
 mod error;
 mod files;
@@ -46,3 +51,30 @@ pub use console::Console;
 pub use error::Error;
 pub use server::{Server, ServerOptions};
 pub use token::TokenKey;
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    /// A module may use only those after it.
+    const LAYERS: &str = "server net relay console metrics game client outbox moderation caseless \
+                          token assets files protocol error";
+
+    #[test]
+    fn imports_between_modules_point_one_way() {
+        let rank = |module: &str| LAYERS.split(' ').position(|layer| layer == module);
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+        for file in walkdir::WalkDir::new(&source).into_iter().map(Result::unwrap) {
+            let path = file.path().strip_prefix(&source).unwrap();
+            if !file.file_type().is_file() || path == Path::new("lib.rs") {
+                continue;
+            }
+            let module = path.iter().next().unwrap().to_str().unwrap().trim_end_matches(".rs");
+            let own = rank(module).unwrap_or_else(|| panic!("add `{module}` to the layers"));
+            for import in std::fs::read_to_string(file.path()).unwrap().split("crate::").skip(1) {
+                let used = import.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
+                assert!(rank(used) >= Some(own), "{} uses `crate::{used}`", path.display());
+            }
+        }
+    }
+}

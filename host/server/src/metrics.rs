@@ -1,4 +1,4 @@
-//! The figures at `/metrics`, and the pulse behind `/healthz`.
+//! The figures at `/metrics`, and what `/healthz` and `/readyz` go by.
 
 use std::fmt;
 use std::sync::Arc;
@@ -14,42 +14,72 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 use roost_host::{ModState, ModStatus};
 
-use crate::game::Stats;
+use crate::game::output::Stats;
+use crate::moderation::Moderation;
 use crate::protocol::ByeCode;
 
 /// The game counts as stalled when it has reported nothing for this long.
 const STALLED_AFTER: Duration = Duration::from_secs(5);
 
-/// The game thread touches only the atomic counter, so a scrape cannot hold it up.
+/// The game thread never touches this, so a scrape cannot hold it up.
 pub struct Metrics {
     registry: Registry,
     late_ticks: Counter,
     tick_seconds: Histogram,
     disconnects: Family<[(&'static str, String); 1], Counter>,
-    latest: Latest,
+    dropped_records: Counter,
+    dropped_messages: Counter,
+    latest: LatestFigures,
 }
 
-#[derive(Clone, Default)]
-struct Latest(Arc<Mutex<Option<(Instant, Stats)>>>);
+/// The figures that are read at each scrape.
+#[derive(Clone)]
+struct LatestFigures {
+    stats: Arc<Mutex<Option<(Instant, Stats)>>>,
+    moderation: Arc<Moderation>,
+}
+
+impl LatestFigures {
+    /// Each file that the server writes, and whether that is failing.
+    fn files(&self) -> [(&'static str, bool); 1] {
+        [("moderation", self.moderation.is_failing())]
+    }
+}
 
 impl Metrics {
-    pub fn new() -> Self {
-        let (late_ticks, disconnects, latest): (Counter, Family<_, _>, Latest) = Default::default();
+    pub fn new(moderation: Arc<Moderation>) -> Self {
+        let [late_ticks, dropped_records, dropped_messages]: [Counter; 3] = Default::default();
+        let (disconnects, latest) =
+            (Family::default(), LatestFigures { stats: Arc::default(), moderation });
         let tick_seconds = Histogram::new(exponential_buckets(1.0 / 8192.0, 2.0, 12));
         let mut registry = Registry::with_prefix("roost");
         registry.register("tick_seconds", "How long ticks take", tick_seconds.clone());
-        registry.register(
-            "late_ticks",
-            "Ticks that ended after the next was due",
-            late_ticks.clone(),
-        );
+        for (name, help, counter) in [
+            ("late_ticks", "Ticks that ended after the next was due", &late_ticks),
+            ("dropped_records", "Lines that came too fast to be sent or logged", &dropped_records),
+            ("dropped_messages", "Lines that a slow client missed", &dropped_messages),
+        ] {
+            registry.register(name, help, counter.clone());
+        }
         registry.register("disconnects", "WebSockets that ended, by reason", disconnects.clone());
         registry.register_collector(Box::new(latest.clone()));
-        Self { registry, late_ticks, tick_seconds, disconnects, latest }
+        Self {
+            registry,
+            late_ticks,
+            tick_seconds,
+            disconnects,
+            dropped_records,
+            dropped_messages,
+            latest,
+        }
     }
 
-    pub fn count_late_tick(&self) {
-        self.late_ticks.inc();
+    pub fn count_dropped_records(&self, count: u64) {
+        self.dropped_records.inc_by(count);
+    }
+
+    pub fn count_dropped_messages(&self, count: u64) {
+        self.dropped_messages.inc_by(count);
     }
 
     pub fn count_disconnect(&self, code: ByeCode) {
@@ -59,11 +89,17 @@ impl Metrics {
 
     pub fn publish(&self, stats: Stats) {
         stats.tick_times.iter().for_each(|time| self.tick_seconds.observe(time.as_secs_f64()));
-        *self.latest.0.lock() = Some((Instant::now(), stats));
+        self.late_ticks.inc_by(stats.late_ticks);
+        *self.latest.stats.lock() = Some((Instant::now(), stats));
     }
 
     pub fn is_ticking(&self) -> bool {
-        self.latest.0.lock().as_ref().is_some_and(|(when, _)| when.elapsed() < STALLED_AFTER)
+        self.latest.stats.lock().as_ref().is_some_and(|(when, _)| when.elapsed() < STALLED_AFTER)
+    }
+
+    /// The files that cannot be written at present.
+    pub fn failing_files(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.latest.files().into_iter().filter_map(|(file, failing)| failing.then_some(file))
     }
 
     pub fn render(&self) -> String {
@@ -101,9 +137,15 @@ const MOD_FIGURES: [ModFigure; 8] = [
     ("mod_restarts", "Restarts after a failure", MetricType::Counter, |it| it.restarts as f64),
 ];
 
-impl Collector for Latest {
+impl Collector for LatestFigures {
     fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
-        let Some((_, stats)) = &*self.0.lock() else { return Ok(()) };
+        let help = "1 while the file cannot be written";
+        let mut family =
+            encoder.encode_descriptor("disk_failing", help, None, MetricType::Gauge)?;
+        for (file, failing) in self.files() {
+            family.encode_family(&[("file", file)])?.encode_gauge(&i64::from(failing))?;
+        }
+        let Some((_, stats)) = &*self.stats.lock() else { return Ok(()) };
         for (name, help, count) in [
             ("players", "Participants, bots too", stats.players),
             ("entities", "Entities in the world", stats.entities),
@@ -129,8 +171,8 @@ impl Collector for Latest {
     }
 }
 
-impl fmt::Debug for Latest {
+impl fmt::Debug for LatestFigures {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Latest").finish_non_exhaustive()
+        f.debug_struct("LatestFigures").finish_non_exhaustive()
     }
 }

@@ -1,18 +1,33 @@
-//! The queue of messages for one socket. Putting one in never waits.
+//! The messages that wait for one socket. Putting one in never waits, and never ends the connection.
+//!
+//! What happens when a client cannot keep up depends on the kind of message:
+//!
+//! | Kind | Sent with | When too much waits |
+//! |---|---|---|
+//! | State | [`Outbox::send`] | The sender pauses, and starts afresh when the client has caught up |
+//! | A current value | [`Outbox::set`] | Only the newest of each [`Topic`] waits |
+//! | Text | [`Outbox::send_text`] | The oldest of that [`TextKind`] is dropped |
+//!
+//! Invariant: messages leave in the order in which they came, except that text may be held back.
 
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use axum::extract::ws::Utf8Bytes;
+use parking_lot::Mutex;
 use serde::Serialize;
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{Notify, watch};
 
-use crate::protocol::{Bye, ByeCode};
+use crate::protocol::{Bye, ServerMessage};
 
-/// With this much waiting, a client is sent no more state until it has caught up.
+/// With this much state waiting, a client is behind.
 const BEHIND_BYTES: usize = 256 << 10;
-/// With this much waiting, it is dropped. Most messages are shared between clients.
-const MAX_BYTES: usize = 16 << 20;
+/// How much text of each kind may wait.
+const TEXT_BYTES: usize = 1 << 20;
+/// Text leaves in portions, so that state never waits behind much of it.
+const TEXT_BYTES_PER_BATCH: usize = 64 << 10;
+/// What a waiting message costs beyond its own bytes.
+const OVERHEAD_BYTES: usize = 64;
 
 /// An encoded message. Clones share its bytes.
 pub type Encoded = Utf8Bytes;
@@ -21,64 +36,151 @@ pub fn encode(message: &impl Serialize) -> Encoded {
     serde_json::to_string(message).expect("messages are plain data").into()
 }
 
-#[derive(Clone)]
-pub struct Outbox {
-    messages: mpsc::UnboundedSender<Encoded>,
-    waiting_bytes: Arc<AtomicUsize>,
+/// Each kind has room of its own, so that a flood of one costs none of another.
+#[derive(Clone, Copy)]
+pub enum TextKind {
+    /// Lines for this player alone.
+    Personal,
+    /// Speech and sounds.
+    Heard,
+    Log,
+}
+
+/// Something of which a client needs only the newest value.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Topic {
+    Players,
+    Content,
+    Stats,
+    /// This mod's line on the screen.
+    Overlay(Arc<str>),
+}
+
+/// Clones are handles to the same messages.
+#[derive(Clone, Default)]
+pub struct Outbox(Arc<Inner>);
+
+#[derive(Default)]
+struct Inner {
+    waiting: Mutex<Waiting>,
+    arrived: Notify,
     bye: watch::Sender<Option<Bye>>,
 }
 
-/// The socket's end of an [`Outbox`].
-pub struct Outgoing {
-    messages: mpsc::UnboundedReceiver<Encoded>,
-    waiting_bytes: Arc<AtomicUsize>,
+/// A message with its place in the order of arrival.
+type Numbered = (u64, Encoded);
+
+#[derive(Default)]
+struct Waiting {
+    last_number: u64,
+    state: Queue,
+    values: HashMap<Topic, Numbered>,
+    /// By [`TextKind`].
+    text: [Queue; 3],
+    /// Dropped messages of which the client has not been told.
+    untold_drops: u64,
 }
 
-pub fn channel() -> (Outbox, Outgoing) {
-    let (sender, receiver) = mpsc::unbounded_channel();
-    let outgoing = Outgoing { messages: receiver, waiting_bytes: Arc::default() };
-    let waiting_bytes = outgoing.waiting_bytes.clone();
-    (Outbox { messages: sender, waiting_bytes, bye: watch::Sender::new(None) }, outgoing)
+#[derive(Default)]
+struct Queue {
+    messages: VecDeque<Numbered>,
+    bytes: usize,
+}
+
+impl Queue {
+    fn push(&mut self, message: Numbered) {
+        self.bytes += message.1.len() + OVERHEAD_BYTES;
+        self.messages.push_back(message);
+    }
+
+    fn pop(&mut self) -> Option<Numbered> {
+        self.messages.pop_front().inspect(|(_, text)| self.bytes -= text.len() + OVERHEAD_BYTES)
+    }
 }
 
 impl Outbox {
+    /// For what must arrive. Whoever sends much stops while the client [`is_behind`](Self::is_behind).
     pub fn send(&self, message: Encoded) {
-        if self.waiting_bytes.fetch_add(message.len(), Relaxed) > MAX_BYTES {
-            return self.close(too_slow());
-        }
-        // If the socket has gone, the game is about to hear of it.
-        let _ = self.messages.send(message);
+        self.put(message, |waiting, message| waiting.state.push(message));
+    }
+
+    /// Replaces any message on this topic that still waits.
+    pub fn set(&self, topic: Topic, message: Encoded) {
+        self.put(message, |waiting, message| waiting.values.insert(topic, message));
+    }
+
+    /// Answers with how many older messages were dropped to make room.
+    pub fn send_text(&self, kind: TextKind, message: Encoded) -> u64 {
+        self.put(message, |waiting, message| {
+            let (queue, mut dropped) = (&mut waiting.text[kind as usize], 0);
+            while queue.bytes > TEXT_BYTES && queue.pop().is_some() {
+                dropped += 1;
+            }
+            queue.push(message);
+            waiting.untold_drops += dropped;
+            dropped
+        })
+    }
+
+    fn put<T>(&self, message: Encoded, store: impl FnOnce(&mut Waiting, Numbered) -> T) -> T {
+        let mut waiting = self.0.waiting.lock();
+        waiting.last_number += 1;
+        let number = waiting.last_number;
+        let outcome = store(&mut waiting, (number, message));
+        drop(waiting);
+        self.0.arrived.notify_one();
+        outcome
     }
 
     pub fn is_behind(&self) -> bool {
-        self.waiting_bytes.load(Relaxed) > BEHIND_BYTES
+        self.0.waiting.lock().state.bytes > BEHIND_BYTES
+    }
+
+    /// Takes all that waits and is not text, and `with_text` a portion of that too.
+    pub fn take(&self, with_text: bool) -> Vec<Encoded> {
+        let waiting = &mut *self.0.waiting.lock();
+        let mut batch: Vec<_> = std::iter::from_fn(|| waiting.state.pop()).collect();
+        batch.extend(waiting.values.drain().map(|(_, message)| message));
+        if with_text {
+            waiting.take_text(&mut batch);
+        }
+        batch.sort_by_key(|(number, _)| *number);
+        batch.into_iter().map(|(_, message)| message).collect()
+    }
+
+    /// Waits until there may be something new to take.
+    pub async fn arrived(&self) {
+        self.0.arrived.notified().await;
     }
 
     /// Ends the connection. The first reason given is the one that the client gets.
     pub fn close(&self, bye: Bye) {
-        self.bye.send_modify(|first| _ = first.get_or_insert(bye));
+        self.0.bye.send_modify(|first| _ = first.get_or_insert(bye));
     }
 
     pub async fn closed(&self) -> Bye {
-        let mut watcher = self.bye.subscribe();
+        let mut watcher = self.0.bye.subscribe();
         let bye = watcher.wait_for(Option::is_some).await.ok().and_then(|bye| bye.clone());
-        bye.expect("this holds a sender, and waited for a reason")
+        bye.expect("this holds the sender, and waited for a reason")
     }
 }
 
-pub fn too_slow() -> Bye {
-    ByeCode::Timeout.because("your connection stopped taking what the server sends")
-}
-
-impl Outgoing {
-    /// Waits for a message, and takes any others that are ready.
-    pub async fn take(&mut self, batch: &mut Vec<Encoded>) {
-        self.messages.recv_many(batch, 256).await;
-        self.waiting_bytes.fetch_sub(batch.iter().map(|message| message.len()).sum(), Relaxed);
+impl Waiting {
+    fn take_text(&mut self, batch: &mut Vec<Numbered>) {
+        let mut taken = 0;
+        while taken < TEXT_BYTES_PER_BATCH {
+            let queues = self.text.iter_mut().filter(|queue| !queue.messages.is_empty());
+            let oldest = queues.min_by_key(|queue| queue.messages[0].0).and_then(Queue::pop);
+            let Some(message) = oldest else { return batch.extend(self.notice_of_drops()) };
+            taken += message.1.len();
+            batch.push(message);
+        }
     }
 
-    pub fn rest(&mut self) -> impl Iterator<Item = Encoded> {
-        std::iter::from_fn(|| self.messages.try_recv().ok())
+    fn notice_of_drops(&mut self) -> Option<Numbered> {
+        let count @ 1.. = std::mem::take(&mut self.untold_drops) else { return None };
+        let text = format!("You missed {count} lines, because your connection could not keep up.");
+        Some((u64::MAX, encode(&ServerMessage::Told { text })))
     }
 }
 
@@ -86,13 +188,43 @@ impl Outgoing {
 mod tests {
     use super::*;
 
-    #[tokio::test]
-    async fn an_outbox_that_no_one_empties_stops_growing_and_closes() {
-        let (outbox, mut outgoing) = channel();
-        let megabyte = Encoded::from("x".repeat(1 << 20));
-        (0..100).for_each(|_| outbox.send(megabyte.clone()));
-        assert!(outbox.is_behind());
-        assert_eq!(outbox.closed().await.code, ByeCode::Timeout);
-        assert_eq!(outgoing.rest().count(), 17);
+    fn drain(outbox: &Outbox) -> Vec<Encoded> {
+        let batches = std::iter::repeat_with(|| outbox.take(true));
+        batches.take_while(|batch| !batch.is_empty()).flatten().collect()
+    }
+
+    /// SRV-2
+    #[test]
+    fn a_flood_of_one_kind_loses_only_its_own_oldest_and_the_client_is_told() {
+        let outbox = Outbox::default();
+        outbox.send_text(TextKind::Personal, "an answer".into());
+        let shout = |number| outbox.send_text(TextKind::Heard, format!("{number:1000}").into());
+        let dropped: u64 = (1..=50_000).map(shout).sum();
+        assert!(!outbox.is_behind());
+
+        let got = drain(&outbox);
+        let [answer, heard @ .., notice] = &got[..] else { panic!("{got:?}") };
+        assert_eq!(answer.as_str(), "an answer");
+        assert_eq!(heard.len() as u64 + dropped, 50_000);
+        assert!(heard.len() * 1000 <= TEXT_BYTES && heard.last().unwrap().ends_with("50000"));
+        assert!(notice.contains(&format!("You missed {dropped} lines")));
+    }
+
+    /// SRV-2
+    #[test]
+    fn messages_keep_their_order_but_for_replaced_values_and_text_that_is_held_back() {
+        let outbox = Outbox::default();
+        let fill = || {
+            outbox.set(Topic::Players, "1 here".into());
+            outbox.send_text(TextKind::Heard, "said".into());
+            outbox.send("state".into());
+            outbox.set(Topic::Players, "2 here".into());
+            outbox.send_text(TextKind::Personal, "told".into());
+        };
+        fill();
+        assert_eq!(outbox.take(true), ["said", "state", "2 here", "told"]);
+        fill();
+        assert_eq!(outbox.take(false), ["state", "2 here"]);
+        assert_eq!(outbox.take(true), ["said", "told"]);
     }
 }

@@ -126,4 +126,8 @@ impl Bye {
     pub(crate) fn shutdown() -> Self {
         ByeCode::Shutdown.because("the server is shutting down")
     }
+
+    pub(crate) fn hung_up() -> Self {
+        ByeCode::Quit.because("the connection closed")
+    }
 }

@@ -1,27 +1,24 @@
-//! Starting the server's threads and tasks, and ending them in order.
+//! Making the server's parts, giving each what it needs, and ending them in order.
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
 use std::path::PathBuf;
-use std::sync::{Arc, mpsc as blocking};
+use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use parking_lot::RwLock;
 use roost_host::Session;
-use tokio::sync::{mpsc, watch};
+use tokio::sync::watch;
 
 use crate::assets::Assets;
-use crate::console::{Console, Interpreter, Order};
-use crate::game::{Event, Game};
+use crate::console::{Console, ConsoleInput, Interpreter};
+use crate::error::Error;
+use crate::game::{Game, Request, Roster, output};
 use crate::metrics::Metrics;
 use crate::moderation::Moderation;
-use crate::net::{self, Policy};
+use crate::net::{self, Monitoring, OriginPolicy, Sockets};
 use crate::relay::Relay;
-use crate::{Error, TokenKey};
-
-/// Past this many events, sockets wait for the game to take some.
-const WAITING_EVENTS: usize = 4096;
+use crate::token::TokenKey;
 
 /// How to run a [`Server`].
 #[derive(Clone, Debug)]
@@ -48,23 +45,9 @@ pub struct Server {
     address: SocketAddr,
     options: ServerOptions,
     key: TokenKey,
-    moderation: Moderation,
+    moderation: Arc<Moderation>,
     console: Console,
-    orders: blocking::Receiver<Order>,
-}
-
-/// What the threads and tasks of a running server have in common.
-pub(crate) struct Shared {
-    pub options: ServerOptions,
-    pub policy: Policy,
-    pub key: TokenKey,
-    pub moderation: Moderation,
-    pub metrics: Metrics,
-    pub assets: RwLock<Arc<Assets>>,
-    pub console: Console,
-    pub events: mpsc::Sender<Event>,
-    /// Each WebSocket holds a receiver, so that shutdown can wait for the last goodbye.
-    pub open_sockets: watch::Sender<()>,
+    console_inputs: mpsc::Receiver<ConsoleInput>,
 }
 
 impl Server {
@@ -75,15 +58,15 @@ impl Server {
             .map_err(|cause| Error::Listen { address: address.into(), cause })?;
         listener.set_nonblocking(true)?;
         let (key, moderation) = (TokenKey::open(&options.data)?, Moderation::open(&options.data)?);
-        let (console, orders) = Console::channel();
+        let (console, console_inputs) = Console::channel();
         Ok(Self {
             address: listener.local_addr()?,
             listener,
             options,
             key,
-            moderation,
+            moderation: Arc::new(moderation),
             console,
-            orders,
+            console_inputs,
         })
     }
 
@@ -110,40 +93,51 @@ impl Server {
         mut session: Session,
         stop: impl Future<Output = ()>,
     ) -> Result<(), Error> {
-        let listener = tokio::net::TcpListener::from_std(self.listener)?;
-        let (events, inbox) = mpsc::channel(WAITING_EVENTS);
-        let shared = Arc::new(Shared {
-            options: self.options,
-            policy: Policy::new(&session.content().config),
-            key: self.key,
-            moderation: self.moderation,
-            metrics: Metrics::new(),
-            assets: RwLock::new(Arc::new(Assets::new(session.content().clone()))),
-            console: self.console,
-            events,
-            open_sockets: watch::Sender::new(()),
-        });
+        let Self { listener, options, key, moderation, console, console_inputs, .. } = self;
+        let listener = tokio::net::TcpListener::from_std(listener)?;
+        let origins = OriginPolicy::new(&session.content().config);
+        let metrics = Arc::new(Metrics::new(moderation.clone()));
+        let assets = watch::Sender::new(Arc::new(Assets::new(session.content().clone())));
+        let pages = net::pages::routes(assets.subscribe());
 
-        let (news, wire) = blocking::channel();
-        let mut relay = Relay::new(shared.clone(), session.tick_rate());
+        let (output, outputs) = output::channel();
+        let mut relay =
+            Relay::new(moderation.clone(), metrics.clone(), assets, session.tick_rate());
         session.take_records().into_iter().for_each(|record| relay.deliver(record));
-        let relay = spawn("relay", move || relay.run(wire))?;
-        let interpreter = Interpreter::new(shared.clone());
-        spawn("console", move || interpreter.run(self.orders))?;
-        let game = Game::new(session, shared.clone(), inbox, news);
+        let roster = Roster::new(moderation.clone(), options.max_players);
+        let (game, requests) = Game::new(session, roster, output);
+        let interpreter = Interpreter { game: requests.clone(), moderation: moderation.clone() };
+        let relay = spawn("relay", move || relay.run(outputs))?;
+        spawn("console", move || interpreter.run(console_inputs))?;
         let game = spawn("game", move || game.run())?;
+
+        let open_sockets = watch::Sender::new(());
+        let sockets = Sockets {
+            origins: origins.clone(),
+            key: key.clone(),
+            moderation: moderation.clone(),
+            metrics: metrics.clone(),
+            game: requests.clone(),
+            console: console.clone(),
+            timeout: options.timeout,
+            open: open_sockets.clone(),
+        };
+        let monitoring = Monitoring { metrics, origins, key, moderation: moderation.clone() };
+        let routes = pages.merge(sockets.routes()).merge(monitoring.routes());
 
         let ended = tokio::task::spawn_blocking(move || (game.join(), relay.join()));
         tokio::select! {
-            () = net::accept(listener, shared.clone()) => {}
-            () = shared.events.closed() => {}
-            () = stop => drop(shared.events.send(Event::Stop).await),
+            () = net::accept(listener, routes, options.max_players, options.timeout) => {}
+            () = moderation.keep_retrying() => {}
+            () = requests.closed() => {}
+            () = stop => drop(requests.send(Request::Stop).await),
         }
         let ended = ended.await;
-        shared.console.close();
-        let _ = tokio::time::timeout(net::FAREWELL, shared.open_sockets.closed()).await;
+        console.close();
+        let moderation_written = moderation.retry().await;
+        let _ = tokio::time::timeout(net::GOODBYE_TIME, open_sockets.closed()).await;
         match ended {
-            Ok((Ok(finished), Ok(()))) => Ok(finished?),
+            Ok((Ok(finished), Ok(()))) => finished.map_err(Error::from).and(moderation_written),
             _ => Err(Error::Panicked),
         }
     }

@@ -12,8 +12,9 @@ use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 use uuid::Uuid;
 
+use crate::error::Error;
+use crate::files;
 use crate::protocol::{Bye, ByeCode};
-use crate::{Error, files};
 
 const FILE: &str = "token-key.json";
 const PREFIX: &str = "roost1.";
@@ -100,6 +101,8 @@ fn unix_seconds() -> u64 {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashMap;
+
     use super::*;
 
     #[test]
@@ -126,6 +129,20 @@ mod tests {
             MnLA_BifDMxKFEe2VI0ApmDbBYZYBUBvspxA";
         let claims = TokenKey::open(data.path()).unwrap().verify(token).unwrap();
         assert_eq!((&*claims.name, claims.account, claims.operator), ("ada", Uuid::nil(), true));
+    }
+
+    /// SRV-5
+    #[test]
+    fn a_name_has_the_account_that_its_token_of_version_1_has() {
+        let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/samples/server-1");
+        let tokens = std::fs::read(sample.join("tokens.json")).unwrap();
+        let tokens: HashMap<String, String> = serde_json::from_slice(&tokens).unwrap();
+        let key = TokenKey::open(&sample).unwrap();
+        let account = |token: &str| key.verify(token).unwrap().account;
+        for (name, old) in &tokens {
+            assert_eq!(account(old), account(&key.player_token(name, Duration::MAX).unwrap()));
+        }
+        assert_ne!(account(&tokens["Weiß"]), Identity::account_for("WEISS"));
     }
 
     #[test]

@@ -1,23 +1,26 @@
 //! The thread that owns the session and ticks it at a fixed rate.
 
-mod camera;
-mod door;
+mod frames;
+pub mod output;
+mod roster;
 
-use std::sync::{Arc, mpsc as blocking};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use roost_host::content::{Content, Mod};
-use roost_host::{Input, LeaveReason, ModStatus, PreparedUpdate, Record, Report, Session, Updater};
+use roost_host::{Input, PreparedUpdate, Record, Report, Session, Updater};
 use tokio::sync::{mpsc, oneshot};
 
-use self::camera::Camera;
-pub use self::camera::{Appearance, Frame, Sighting};
-use self::door::Door;
-pub use self::door::{Arrival, Visitor};
-use crate::server::Shared;
+use self::frames::FrameBuilder;
+pub use self::frames::{Appearance, EntityState, Frame};
+use self::output::{Output, OutputSender, Stats};
+pub use self::roster::{JoinRequest, Roster};
+use crate::caseless::CaselessName;
 
-/// Later events wait for the next tick.
-const EVENTS_PER_TICK: usize = 1024;
+/// Past this many requests, sockets and the console wait for the game to take some.
+const WAITING_REQUESTS: usize = 4096;
+/// Later requests wait for the next tick.
+const REQUESTS_PER_TICK: usize = 1024;
 /// The part of a tick after which mods' turns are cut short.
 const MODS_SHARE: f32 = 0.6;
 /// A server that falls further behind than this gives up the lost time instead of racing through it.
@@ -27,74 +30,56 @@ const STATS_PER_SECOND: u32 = 2;
 const CLOSING_TICKS: usize = 8;
 
 /// What sockets and the console ask of the game.
-pub enum Event {
-    Arrive(Arrival),
-    /// An input on behalf of a player, which counts only while that stay of theirs lasts.
+pub enum Request {
+    Join(JoinRequest),
+    /// An input on behalf of a player, which counts only while that session lasts.
     Player {
         session: u64,
         input: Input,
     },
     Operator(Input),
-    Banned(String),
+    RemoveBanned(CaselessName),
     Who,
     /// A line for the log.
     Report(Report),
-    WantUpdater(oneshot::Sender<Updater>),
+    Updater(oneshot::Sender<Updater>),
     Update(Box<PreparedUpdate>),
     Stop,
 }
 
-/// What one tick leaves for the relay.
-#[derive(Default)]
-pub struct News {
-    pub records: Vec<Record>,
-    /// The sockets of those who joined, by session number.
-    pub arrivals: Vec<(u64, Visitor)>,
-    pub frame: Option<Frame>,
-    pub stats: Option<Stats>,
-    /// The content, if a reload changed it.
-    pub content: Option<Content>,
-}
-
-pub struct Stats {
-    pub tick: u64,
-    /// How long each tick took since the last of these.
-    pub tick_times: Vec<Duration>,
-    pub players: usize,
-    pub entities: usize,
-    pub mods: Vec<ModStatus>,
-}
-
 pub struct Game {
     session: Session,
-    shared: Arc<Shared>,
-    inbox: mpsc::Receiver<Event>,
-    relay: blocking::Sender<News>,
-    door: Door,
-    camera: Camera,
+    requests: mpsc::Receiver<Request>,
+    output: OutputSender,
+    roster: Roster,
+    frames: FrameBuilder,
+    /// Since the last [`Stats`], as are the late ticks.
     tick_times: Vec<Duration>,
+    late_ticks: u64,
     mods_announced: Arc<[Arc<Mod>]>,
     stopping: bool,
 }
 
 impl Game {
+    /// A game, and the way to reach it.
     pub fn new(
         session: Session,
-        shared: Arc<Shared>,
-        inbox: mpsc::Receiver<Event>,
-        relay: blocking::Sender<News>,
-    ) -> Self {
-        Self {
-            door: Door::new(shared.clone()),
-            camera: Camera::default(),
+        roster: Roster,
+        output: OutputSender,
+    ) -> (Self, mpsc::Sender<Request>) {
+        let (sender, requests) = mpsc::channel(WAITING_REQUESTS);
+        let game = Self {
+            frames: FrameBuilder::default(),
             tick_times: Vec::new(),
+            late_ticks: 0,
             mods_announced: session.content().mods.clone(),
             stopping: false,
             session,
-            shared,
-            inbox,
-            relay,
-        }
+            requests,
+            output,
+            roster,
+        };
+        (game, sender)
     }
 
     pub fn run(mut self) -> Result<(), roost_host::Error> {
@@ -108,68 +93,64 @@ impl Game {
             let ended = Instant::now();
             due += period;
             self.tick_times.push(ended - began);
-            if ended > due {
-                self.shared.metrics.count_late_tick();
-            }
+            self.late_ticks += u64::from(ended > due);
             if ended > due + MAX_CATCH_UP {
                 due = ended;
             }
         }
-
-        self.inbox.close();
-        let mut departures = self.door.close();
-        for _ in 0..CLOSING_TICKS {
-            let records = self.session.tick_within(std::mem::take(&mut departures), budget);
-            let _ = self.relay.send(News { records, ..News::default() });
-        }
-        let records = self.session.finish()?;
-        let _ = self.relay.send(News { records, ..News::default() });
-        Ok(())
+        self.shut_down(budget)
     }
 
     fn tick(&mut self, budget: Duration) {
         let (mut inputs, mut reports) = (Vec::new(), Vec::new());
-        self.door.admit(&mut inputs);
-        for _ in 0..EVENTS_PER_TICK {
-            let Ok(event) = self.inbox.try_recv() else { break };
-            self.handle(event, &mut inputs, &mut reports);
+        if self.output.has_room_for_joins() {
+            inputs = self.roster.admit();
+        }
+        for _ in 0..REQUESTS_PER_TICK {
+            let Ok(request) = self.requests.try_recv() else { break };
+            self.handle(request, &mut inputs, &mut reports);
         }
         let mut records = self.session.tick_within(inputs, budget);
         let tick = self.session.now();
         records.extend(reports.into_iter().map(|report| Record::new(tick, report)));
 
-        let news = News {
-            arrivals: self.door.settle(&records),
+        let output = Output {
+            joined: self.roster.update(&records),
             records,
-            frame: self.camera.shoot(&mut self.session, self.door.connected()),
+            frame: self.frame(),
             stats: self.stats(),
             content: self.changed_content(),
+            dropped: 0,
         };
         // Without a relay, no one would see the game. It is better saved and ended.
-        self.stopping |= self.relay.send(news).is_err();
+        self.stopping |= self.output.send(output).is_err();
     }
 
-    fn handle(&mut self, event: Event, inputs: &mut Vec<Input>, reports: &mut Vec<Report>) {
-        match event {
-            Event::Arrive(arrival) => self.door.queue(arrival),
-            Event::Player { session, input } if self.door.is_seated(session) => inputs.push(input),
-            Event::Player { .. } => {}
-            Event::Operator(input) => inputs.push(input),
-            Event::Banned(name) => {
-                inputs.extend(
-                    self.door
-                        .evict_banned(&name)
-                        .map(|name| Input::Leave { name, reason: LeaveReason::Kicked }),
-                );
+    fn handle(&mut self, request: Request, inputs: &mut Vec<Input>, reports: &mut Vec<Report>) {
+        match request {
+            Request::Join(request) => self.roster.queue(request),
+            Request::Player { session, .. } if !self.roster.is_staying(session) => {}
+            Request::Player { input, .. } | Request::Operator(input) => {
+                if let Input::Leave { name, .. } = &input {
+                    self.roster.note_leaving(name);
+                }
+                inputs.push(input);
             }
-            Event::Who => {
-                reports.extend(self.door.describe().into_iter().map(|text| Report::Answer { text }))
-            }
-            Event::Report(report) => reports.push(report),
-            Event::WantUpdater(reply) => _ = reply.send(self.session.updater()),
-            Event::Update(update) => self.session.update(*update),
-            Event::Stop => self.stopping = true,
+            Request::RemoveBanned(name) => inputs.extend(self.roster.remove_banned(&name)),
+            Request::Who => reports
+                .extend(self.roster.describe().into_iter().map(|text| Report::Answer { text })),
+            Request::Report(report) => reports.push(report),
+            Request::Updater(reply) => _ = reply.send(self.session.updater()),
+            Request::Update(update) => self.session.update(*update),
+            Request::Stop => self.stopping = true,
         }
+    }
+
+    fn frame(&mut self) -> Option<Frame> {
+        let viewers = self.roster.connected();
+        self.output
+            .has_room_for_a_frame()
+            .then(|| self.frames.advance(&mut self.session, viewers))?
     }
 
     fn stats(&mut self) -> Option<Stats> {
@@ -177,7 +158,8 @@ impl Game {
         (due || self.session.now() == 1).then(|| Stats {
             tick: self.session.now(),
             tick_times: std::mem::take(&mut self.tick_times),
-            players: self.door.present(),
+            late_ticks: std::mem::take(&mut self.late_ticks),
+            players: self.roster.present(),
             entities: self.session.world(|world| world.entity_count()),
             mods: self.session.mods(),
         })
@@ -189,5 +171,20 @@ impl Game {
             self.mods_announced = content.mods.clone();
             content.clone()
         })
+    }
+
+    fn shut_down(mut self, budget: Duration) -> Result<(), roost_host::Error> {
+        self.requests.close();
+        let mut departures = self.roster.close();
+        for _ in 0..CLOSING_TICKS {
+            let records = self.session.tick_within(std::mem::take(&mut departures), budget);
+            let _ = self.output.send(Output { records, ..Output::default() });
+        }
+        let (records, outcome) = match self.session.finish() {
+            Ok(records) => (records, Ok(())),
+            Err(error) => (Vec::new(), Err(error)),
+        };
+        self.output.finish(records);
+        outcome
     }
 }

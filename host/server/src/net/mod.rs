@@ -1,92 +1,52 @@
-//! Accepting connections, and bounding how many there are and how long each may dawdle.
+//! HTTP: accepting connections, and bounding how long each may dawdle. Each group of routes is a
+//! module, with only the state that it needs.
 
-mod policy;
-mod routes;
+mod connections;
+mod monitoring;
+mod origins;
+pub mod pages;
 mod socket;
 
-use std::collections::HashMap;
-use std::net::{IpAddr, Ipv6Addr};
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Router;
+use axum::http::{HeaderValue, header};
+use axum::response::Response;
+use axum::{Router, middleware};
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
-use parking_lot::Mutex;
 use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 
-pub use self::policy::Policy;
-use crate::server::Shared;
+use self::connections::Peer;
+pub use self::monitoring::Monitoring;
+pub use self::origins::OriginPolicy;
+pub use self::socket::{GOODBYE_TIME, Sockets};
 
-/// How long a closing socket is given to take its last messages.
-pub const FAREWELL: Duration = Duration::from_secs(2);
 /// Connections allowed beyond the players', for pages, scrapes and operators.
 const SPARE_CONNECTIONS: usize = 256;
-/// Loopback is exempt, since a reverse proxy brings everyone from there.
-const CONNECTIONS_PER_ADDRESS: usize = 64;
 /// The whole life of a connection that does not become a WebSocket.
 const HTTP_LIFETIME: Duration = Duration::from_secs(300);
 const MAX_REQUEST_HEAD_BYTES: usize = 32 * 1024;
 const BUSY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\ncontent-length: 21\r\n\r\ntoo many connections\n";
-
-#[derive(Default)]
-struct Census {
-    total: usize,
-    by_network: HashMap<IpAddr, usize>,
-}
-
-/// One connection's place in the census, which it gives up when dropped.
-struct Peer {
-    address: IpAddr,
-    census: Arc<Mutex<Census>>,
-}
-
-impl Peer {
-    fn admit(census: &Arc<Mutex<Census>>, address: IpAddr, most: usize) -> Option<Self> {
-        let mut counts = census.lock();
-        let neighbours = counts.by_network.get(&network(address)).copied().unwrap_or(0);
-        if counts.total >= most || (neighbours >= CONNECTIONS_PER_ADDRESS && !address.is_loopback())
-        {
-            return None;
-        }
-        counts.total += 1;
-        counts.by_network.insert(network(address), neighbours + 1);
-        Some(Self { address, census: census.clone() })
-    }
-}
-
-impl Drop for Peer {
-    fn drop(&mut self) {
-        let (mut counts, network) = (self.census.lock(), network(self.address));
-        counts.total -= 1;
-        if let Some(others @ 1..) = counts.by_network.remove(&network).map(|count| count - 1) {
-            counts.by_network.insert(network, others);
-        }
-    }
-}
-
-/// An IPv6 subscriber has a whole /64 to choose addresses from.
-fn network(address: IpAddr) -> IpAddr {
-    match address {
-        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-        v4 => v4,
-    }
-}
+/// Trusted types make the browser refuse to turn any string into markup.
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
 
 /// Serves connections until it is dropped.
-pub async fn accept(listener: TcpListener, shared: Arc<Shared>) {
-    let (router, census) = (routes::router(shared.clone()), Arc::default());
-    let most = shared.options.max_players.saturating_add(SPARE_CONNECTIONS);
+pub async fn accept(listener: TcpListener, routes: Router, max_players: usize, timeout: Duration) {
+    let (router, connections) =
+        (routes.layer(middleware::map_response(add_safety_headers)), Arc::default());
+    let most = max_players.saturating_add(SPARE_CONNECTIONS);
     loop {
         match listener.accept().await {
-            Ok((mut stream, from)) => match Peer::admit(&census, from.ip().to_canonical(), most) {
-                Some(peer) => {
-                    _ = tokio::spawn(serve(stream, peer, router.clone(), shared.options.timeout))
+            Ok((mut stream, from)) => {
+                match Peer::admit(&connections, from.ip().to_canonical(), most) {
+                    Some(peer) => _ = tokio::spawn(serve(stream, peer, router.clone(), timeout)),
+                    None => _ = tokio::spawn(async move { stream.write_all(BUSY).await }),
                 }
-                None => _ = tokio::spawn(async move { stream.write_all(BUSY).await }),
-            },
+            }
             Err(error) => {
                 tracing::warn!("cannot accept a connection: {error}");
                 tokio::time::sleep(Duration::from_millis(100)).await;
@@ -113,21 +73,14 @@ async fn serve(stream: TcpStream, peer: Peer, router: Router, timeout: Duration)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn one_network_cannot_take_every_connection() {
-        let census = Arc::default();
-        let admit = |address: &str| Peer::admit(&census, address.parse().unwrap(), 100);
-        let crowd: Vec<_> =
-            (0..100).filter_map(|host| admit(&format!("2001:db8::{host}"))).collect();
-        assert_eq!(crowd.len(), CONNECTIONS_PER_ADDRESS);
-        let local: Vec<_> = (0..100).filter_map(|_| admit("127.0.0.1")).collect();
-        assert_eq!(crowd.len() + local.len(), 100);
-        drop((crowd, local));
-        assert!(census.lock().by_network.is_empty());
-        assert!(admit("2001:db8::1").is_some());
+async fn add_safety_headers(mut response: Response) -> Response {
+    for (name, value) in [
+        (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::REFERRER_POLICY, "no-referrer"),
+        (header::CACHE_CONTROL, "no-cache"),
+    ] {
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
     }
+    response
 }

@@ -1,186 +1,232 @@
-//! The thread that turns each tick's news into messages, and puts them in the right outboxes.
+//! The thread that turns the game's output into messages, and puts them in the right outboxes.
 
+mod crowding;
 mod log;
 mod scene;
+mod square;
 mod stats;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 
-use roost_host::{LeaveReason, ModStatus, Record, Report};
+use roost_host::{LeaveReason, Level, ModStatus, Record, Report};
+use tokio::sync::watch;
 
+use self::crowding::Crowding;
 use self::log::Log;
-use self::scene::{Place, Scene};
+use self::scene::Scene;
+use self::square::Square;
 use crate::assets::Assets;
-use crate::game::{Frame, News, Stats, Visitor};
-use crate::moderation::Sanction;
-use crate::outbox::{Encoded, Outbox, encode};
+use crate::client::Client;
+use crate::game::Frame;
+use crate::game::output::{Output, Stats};
+use crate::metrics::Metrics;
+use crate::moderation::{Moderation, Sanction};
+use crate::outbox::{Encoded, Outbox, TextKind, Topic, encode};
 use crate::protocol::{ByeCode, ServerMessage, VERSION};
-use crate::server::Shared;
 
 pub struct Relay {
-    shared: Arc<Shared>,
+    moderation: Arc<Moderation>,
+    metrics: Arc<Metrics>,
+    assets: watch::Sender<Arc<Assets>>,
     tick_rate: u32,
     /// By session number.
-    clients: BTreeMap<u64, Client>,
+    recipients: BTreeMap<u64, Recipient>,
     sessions: HashMap<Arc<str>, u64>,
-    operators: BTreeMap<u64, Outbox>,
+    operators: BTreeMap<u64, Client>,
+    crowding: Crowding,
     scene: Scene,
     log: Log,
     players: usize,
     /// The tick and the figures of the last `stats`.
     last_stats: (u64, Vec<ModStatus>),
+    /// Records that the game had no room for since then.
+    dropped_records: u64,
 }
 
-struct Client {
-    visitor: Visitor,
+struct Recipient {
+    client: Client,
     /// Where its body is, or last was.
-    place: Place,
+    square: Square,
     /// Whether it has been sent every frame up to the last.
-    in_step: bool,
+    up_to_date: bool,
 }
 
 impl Relay {
-    pub fn new(shared: Arc<Shared>, tick_rate: u32) -> Self {
-        let (clients, sessions, operators, scene, log, players, last_stats) = Default::default();
-        Self { shared, tick_rate, clients, sessions, operators, scene, log, players, last_stats }
+    pub fn new(
+        moderation: Arc<Moderation>,
+        metrics: Arc<Metrics>,
+        assets: watch::Sender<Arc<Assets>>,
+        tick_rate: u32,
+    ) -> Self {
+        Self {
+            moderation,
+            metrics,
+            assets,
+            tick_rate,
+            recipients: BTreeMap::new(),
+            sessions: HashMap::new(),
+            operators: BTreeMap::new(),
+            crowding: Crowding::default(),
+            scene: Scene::default(),
+            log: Log::default(),
+            players: 0,
+            last_stats: Default::default(),
+            dropped_records: 0,
+        }
     }
 
-    pub fn run(mut self, wire: Receiver<News>) {
-        for News { records, mut arrivals, frame, stats, content } in wire {
+    pub fn run(mut self, outputs: Receiver<Output>) {
+        for Output { records, mut joined, frame, stats, content, dropped } in outputs {
             for record in records {
                 if let Report::Joined { player, session } = &record.report
-                    && let Some(index) = arrivals.iter().position(|(arrived, _)| arrived == session)
+                    && let Some(client) = joined.remove(session)
                 {
-                    self.welcome(player, *session, arrivals.swap_remove(index).1);
+                    self.welcome(player, *session, client);
                 }
                 self.deliver(record);
             }
             if let Some(content) = content {
-                *self.shared.assets.write() = Arc::new(Assets::new(content));
-                self.broadcast(&encode(&ServerMessage::Content));
+                self.assets.send_replace(Arc::new(Assets::new(content)));
+                self.set_for_all(Topic::Content, &ServerMessage::Content);
             }
+            self.dropped_records += dropped;
             frame.into_iter().for_each(|frame| self.show(frame));
             stats.into_iter().for_each(|stats| self.publish(stats));
         }
     }
 
-    fn welcome(&mut self, name: &Arc<str>, session: u64, visitor: Visitor) {
-        let (outbox, operator) = (&visitor.outbox, visitor.is_operator());
-        let tick_rate = self.tick_rate;
+    fn welcome(&mut self, name: &Arc<str>, session: u64, client: Client) {
+        let (outbox, operator) = (&client.outbox, client.is_operator());
         outbox.send(encode(&ServerMessage::Welcome {
             version: VERSION,
             name: name.clone(),
             session,
-            tick_rate,
+            tick_rate: self.tick_rate,
             operator,
         }));
         outbox.send(encode(&ServerMessage::Players { count: self.players }));
         if operator {
-            self.log.recent().filter(|_| !visitor.text_only).for_each(|line| outbox.send(line));
-            self.operators.insert(session, outbox.clone());
+            for line in self.log.recent().filter(|_| !client.text_only) {
+                self.send_text([outbox], TextKind::Log, &line);
+            }
+            self.operators.insert(session, client.clone());
         }
         self.sessions.insert(name.clone(), session);
-        self.clients.insert(session, Client { visitor, place: Place::ZERO, in_step: false });
+        let recipient = Recipient { client, square: Square::default(), up_to_date: false };
+        self.recipients.insert(session, recipient);
     }
 
     pub fn deliver(&mut self, mut record: Record) {
         // Sockets refuse a muted player's speech. This stops what was queued before the mute, and
         // what a mod says through their body.
         if let Report::Said { speaker, hearers, .. } = &mut record.report
-            && self.shared.moderation.applies(Sanction::Mute, speaker)
+            && self.moderation.applies(Sanction::Mute, speaker)
         {
             hearers.clear();
         }
-        let on_a_socket =
-            log::addressee(&record.report).is_some_and(|player| self.sessions.contains_key(player));
-        if let Some(line) = self.log.write(&record, on_a_socket) {
-            self.operators
-                .values()
-                .filter(|outbox| !outbox.is_behind())
-                .for_each(|outbox| outbox.send(line.clone()));
+        let addressed = log::addressee(&record.report).and_then(|name| self.sessions.get(name));
+        let addressed = addressed.copied();
+        if let Some(line) = self.log.write(&record, addressed.is_some()) {
+            self.send_text(self.operators.values().map(|it| &it.outbox), TextKind::Log, &line);
         }
+        let addressee = addressed.and_then(|session| self.outbox(session));
+        let tell = |message| self.send_text(addressee, TextKind::Personal, &encode(&message));
         match record.report {
-            Report::Told { player, text } => self.tell(&player, ServerMessage::Told { text }),
-            Report::Done { player, verb } => self.tell(&player, ServerMessage::Done { verb }),
-            Report::Overlay { module, player, text } => {
-                self.tell(&player, ServerMessage::Overlay { module, text })
+            Report::Told { text, .. } => tell(ServerMessage::Told { text }),
+            Report::Done { verb, .. } => tell(ServerMessage::Done { verb }),
+            Report::Overlay { module, text, .. } if let Some(outbox) = addressee => {
+                let topic = Topic::Overlay(module.clone());
+                outbox.set(topic, encode(&ServerMessage::Overlay { module, text }));
             }
             Report::Sound { player, sound, bus, volume, .. } => {
-                let message = ServerMessage::Sound { name: sound, bus, volume };
+                let message = encode(&ServerMessage::Sound { name: sound, bus, volume });
                 match player {
-                    Some(player) => self.tell(&player, message),
-                    None => self.broadcast(&encode(&message)),
+                    Some(_) => self.send_text(addressee, TextKind::Heard, &message),
+                    None => self.send_text(self.outboxes(), TextKind::Heard, &message),
                 }
             }
             Report::Said { speaker, emote, text, hearers, .. } => {
                 let message = encode(&ServerMessage::Said { speaker, text, emote });
-                let hearers = hearers.iter().filter_map(|session| self.clients.get(session));
-                hearers.for_each(|client| client.visitor.outbox.send(message.clone()));
+                let hearers = hearers.into_iter().filter_map(|session| self.outbox(session));
+                self.send_text(hearers, TextKind::Heard, &message);
             }
-            Report::Left { player, session, reason } => self.see_off(&player, session, reason),
+            Report::Left { player, session, reason } => self.remove(&player, session, reason),
             _ => {}
         }
     }
 
-    fn see_off(&mut self, name: &str, session: u64, reason: LeaveReason) {
+    fn remove(&mut self, name: &str, session: u64, reason: LeaveReason) {
         self.scene.forget_player(session);
         self.operators.remove(&session);
-        if let Some(client) = self.clients.remove(&session) {
+        if let Some(Recipient { client, .. }) = self.recipients.remove(&session) {
             self.sessions.remove(name);
-            client.visitor.outbox.close(match reason {
+            client.outbox.close(match reason {
                 LeaveReason::Kicked => ByeCode::Kicked.because("the operator removed you"),
                 _ => ByeCode::Quit.because("you have left the game"),
             });
         }
     }
 
-    fn tell(&self, player: &str, message: ServerMessage) {
-        if let Some(client) =
-            self.sessions.get(player).and_then(|session| self.clients.get(session))
-        {
-            client.visitor.outbox.send(encode(&message));
-        }
+    fn outbox(&self, session: u64) -> Option<&Outbox> {
+        Some(&self.recipients.get(&session)?.client.outbox)
     }
 
-    fn broadcast(&self, message: &Encoded) {
-        self.clients.values().for_each(|client| client.visitor.outbox.send(message.clone()));
+    fn outboxes(&self) -> impl Iterator<Item = &Outbox> {
+        self.recipients.values().map(|recipient| &recipient.client.outbox)
+    }
+
+    fn send_text<'a>(
+        &self,
+        to: impl IntoIterator<Item = &'a Outbox>,
+        kind: TextKind,
+        message: &Encoded,
+    ) {
+        let dropped = to.into_iter().map(|outbox| outbox.send_text(kind, message.clone()));
+        self.metrics.count_dropped_messages(dropped.sum());
+    }
+
+    fn set_for_all(&self, topic: Topic, message: &ServerMessage) {
+        let message = encode(message);
+        self.outboxes().for_each(|outbox| outbox.set(topic.clone(), message.clone()));
     }
 
     fn show(&mut self, frame: Frame) {
-        self.scene.apply(frame);
-        let mut messages = HashMap::new();
-        for (&session, client) in
-            self.clients.iter_mut().filter(|(_, client)| !client.visitor.text_only)
-        {
-            let before = client.in_step.then_some(client.place);
-            let now = self.scene.place_of(session).unwrap_or(client.place);
-            (client.place, client.in_step) = (now, !client.visitor.outbox.is_behind());
-            if client.in_step
-                && let Some(message) =
-                    messages.entry((before, now)).or_insert_with(|| self.scene.message(before, now))
-            {
-                client.visitor.outbox.send(message.clone());
+        self.scene.apply(self.crowding.filter(frame));
+        let mut by_view = HashMap::new();
+        for (&session, Recipient { client, square, up_to_date }) in &mut self.recipients {
+            let before = up_to_date.then_some(*square);
+            let now = self.scene.square_of(session).unwrap_or(*square);
+            (*square, *up_to_date) = (now, !client.text_only && !client.outbox.is_behind());
+            if *up_to_date {
+                let messages = by_view
+                    .entry((before, now))
+                    .or_insert_with(|| self.scene.messages(before, now));
+                messages.iter().for_each(|message| client.outbox.send(message.clone()));
             }
         }
     }
 
     fn publish(&mut self, stats: Stats) {
         if std::mem::replace(&mut self.players, stats.players) != stats.players {
-            self.broadcast(&encode(&ServerMessage::Players { count: stats.players }));
+            self.set_for_all(Topic::Players, &ServerMessage::Players { count: stats.players });
         }
-        let mut watchers = self
-            .operators
-            .keys()
-            .map(|session| &self.clients[session].visitor)
-            .filter(|it| !it.text_only)
-            .peekable();
-        if watchers.peek().is_some() {
+        let mut panels = self.operators.values().filter(|client| !client.text_only).peekable();
+        if panels.peek().is_some() {
             let message = stats::message(&stats, self.last_stats.0, &self.last_stats.1);
-            watchers.for_each(|visitor| visitor.outbox.send(message.clone()));
+            panels.for_each(|client| client.outbox.set(Topic::Stats, message.clone()));
+        }
+        if let count @ 1.. = std::mem::take(&mut self.dropped_records) {
+            self.metrics.count_dropped_records(count);
+            let text = format!(
+                "{count} lines were dropped, because they came faster than the server can send \
+                 and log them; `mods` shows which mod is busy"
+            );
+            let report = Report::Host { level: Level::Warn, module: None, text };
+            self.deliver(Record::new(stats.tick, report));
         }
         self.last_stats = (stats.tick, stats.mods.clone());
-        self.shared.metrics.publish(stats);
+        self.metrics.publish(stats);
     }
 }

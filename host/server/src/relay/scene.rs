@@ -1,4 +1,4 @@
-//! The world as clients are shown it, in square cells, and the `state` messages cut from it.
+//! The world as clients are shown it, with a cell for each square, and the `state` messages cut from it.
 //!
 //! A change is encoded once, into its cell. A message is those cells' text joined together, and is
 //! shared by all the clients who have the same view.
@@ -6,27 +6,22 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 
-use glam::{IVec2, Vec3, Vec3Swizzles};
+use glam::Vec3;
 use serde_json::json;
 
-use crate::game::{Appearance, Frame, Sighting};
+use super::square::Square;
+use crate::game::{Appearance, EntityState, Frame};
 use crate::outbox::Encoded;
 
-const CELL_METRES: f32 = 32.0;
-/// A client sees its own cell and this many more in each direction.
-const VIEW_CELLS: i32 = 2;
-/// More than this in one cell are not shown, bar players, so that no mod can swamp the clients.
-const SHOWN_PER_CELL: usize = 2048;
-
-/// A cell's column and row.
-pub type Place = IVec2;
+/// A state is cut into several messages past this size, so that a slow client can answer pings between them.
+const MESSAGE_BYTES: usize = 512 << 10;
 
 #[derive(Default)]
 pub struct Scene {
     tick: u64,
     /// By token.
     entities: HashMap<u64, Shown>,
-    cells: HashMap<Place, Cell>,
+    cells: HashMap<Square, Cell>,
     /// The token of each player's body, by session number.
     bodies: HashMap<u64, u64>,
     last_id: u64,
@@ -35,7 +30,7 @@ pub struct Scene {
 struct Shown {
     /// Shorter on the wire than its token.
     id: u64,
-    place: Place,
+    square: Square,
     appearance: Appearance,
 }
 
@@ -47,7 +42,7 @@ struct Cell {
     described: String,
     moved: String,
     /// Those that left on this frame, and where to.
-    left: Vec<(u64, Option<Place>)>,
+    left: Vec<(u64, Option<Square>)>,
 }
 
 #[derive(Default)]
@@ -66,16 +61,16 @@ impl Scene {
             !cell.members.is_empty()
         });
         frame.removed.into_iter().for_each(|token| self.hide(token));
-        frame.changed.into_iter().for_each(|sighting| self.show(sighting));
+        frame.changed.into_iter().for_each(|state| self.show(state));
     }
 
-    pub fn place_of(&self, session: u64) -> Option<Place> {
+    pub fn square_of(&self, session: u64) -> Option<Square> {
         let body = self.entities.get(self.bodies.get(&session)?)?;
         body.appearance
             .player
             .as_ref()
             .is_some_and(|(possessor, _)| *possessor == session)
-            .then_some(body.place)
+            .then_some(body.square)
     }
 
     pub fn forget_player(&mut self, session: u64) {
@@ -84,35 +79,30 @@ impl Scene {
 
     fn hide(&mut self, token: u64) {
         if let Some(shown) = self.entities.remove(&token) {
-            self.take_member(shown.id, shown.place, None);
+            self.take_member(shown.id, shown.square, None);
         }
     }
 
-    fn take_member(&mut self, id: u64, from: Place, to: Option<Place>) {
+    fn take_member(&mut self, id: u64, from: Square, to: Option<Square>) {
         let cell = self.cells.entry(from).or_default();
         cell.members.remove(&id);
         cell.left.push((id, to));
     }
 
-    fn show(&mut self, Sighting { token, position, yaw, appearance }: Sighting) {
-        let place = (position.xz() / CELL_METRES).floor().as_ivec2();
+    fn show(&mut self, EntityState { token, position, yaw, appearance, .. }: EntityState) {
+        let square = Square::at(position);
         let before = self
             .entities
             .get(&token)
-            .map(|shown| (shown.id, shown.place, shown.appearance == appearance));
-        let enters = before.is_none_or(|(_, was, _)| was != place);
-        let crowded =
-            self.cells.get(&place).is_some_and(|cell| cell.members.len() >= SHOWN_PER_CELL);
-        if enters && crowded && appearance.player.is_none() {
-            return self.hide(token);
-        }
+            .map(|shown| (shown.id, shown.square, shown.appearance == appearance));
+        let enters = before.is_none_or(|(_, was, _)| was != square);
         self.last_id += u64::from(before.is_none());
-        let (id, was, looks_the_same) = before.unwrap_or((self.last_id, place, false));
-        if was != place {
-            self.take_member(id, was, Some(place));
+        let (id, was, looks_the_same) = before.unwrap_or((self.last_id, square, false));
+        if was != square {
+            self.take_member(id, was, Some(square));
         }
 
-        let cell = self.cells.entry(place).or_default();
+        let cell = self.cells.entry(square).or_default();
         let member = cell.members.entry(id).or_default();
         member.pose = pose(id, position, yaw);
         cell.moved += &member.pose;
@@ -120,51 +110,65 @@ impl Scene {
             member.description = describe(id, &appearance);
             cell.described += &member.description;
             self.bodies.extend(appearance.player.as_ref().map(|(session, _)| (*session, token)));
-            self.entities.insert(token, Shown { id, place, appearance });
+            self.entities.insert(token, Shown { id, square, appearance });
         }
     }
 
     /// What takes a client from the last frame, seen from `before`, to this one, seen from `now`.
-    /// With no `before` it starts afresh. `None` if there is nothing to tell.
-    pub fn message(&self, before: Option<Place>, now: Place) -> Option<Encoded> {
-        let (mut entities, mut poses, mut gone) = (String::new(), String::new(), String::new());
-        for (place, cell) in self.around(now) {
-            if before.is_some_and(|before| sees(before, place)) {
-                entities += &cell.described;
-                poses += &cell.moved;
-            } else {
-                entities.extend(cell.members.values().map(|member| &*member.description));
-                poses.extend(cell.members.values().map(|member| &*member.pose));
+    /// With no `before` it starts afresh.
+    pub fn messages(&self, before: Option<Square>, now: Square) -> Vec<Encoded> {
+        let mut state = State { tick: self.tick, reset: before.is_none(), ..State::default() };
+        for (square, cell) in before.into_iter().flat_map(|before| self.around(before)) {
+            let left = cell.left.iter().filter(|(_, to)| !to.is_some_and(|to| now.sees(to)));
+            let out_of_sight =
+                (!now.sees(square)).then(|| cell.members.keys()).into_iter().flatten();
+            for id in left.map(|(id, _)| id).chain(out_of_sight) {
+                let _ = write!(state.gone, "{id},");
             }
         }
-        for (place, cell) in before.into_iter().flat_map(|before| self.around(before)) {
-            let left = cell
-                .left
-                .iter()
-                .filter(|(_, to)| !to.is_some_and(|to| sees(now, to)))
-                .map(|(id, _)| id);
-            let out_of_sight =
-                (!sees(now, place)).then(|| cell.members.keys()).into_iter().flatten();
-            left.chain(out_of_sight).for_each(|id| _ = write!(gone, "{id},"));
+        let mut messages = Vec::new();
+        for (square, cell) in self.around(now) {
+            if before.is_some_and(|before| before.sees(square)) {
+                state.entities += &cell.described;
+                state.poses += &cell.moved;
+            } else {
+                state.entities.extend(cell.members.values().map(|member| &*member.description));
+                state.poses.extend(cell.members.values().map(|member| &*member.pose));
+            }
+            if state.entities.len() + state.poses.len() > MESSAGE_BYTES {
+                messages.extend(state.take());
+            }
         }
+        messages.extend(state.take());
+        messages
+    }
 
-        let (tick, reset) = (self.tick, before.is_none());
+    fn around(&self, centre: Square) -> impl Iterator<Item = (Square, &Cell)> {
+        centre.in_view().filter_map(|square| Some((square, self.cells.get(&square)?)))
+    }
+}
+
+/// A `state` message in the making. Its lists are written as a [`Cell`]'s are.
+#[derive(Default)]
+struct State {
+    tick: u64,
+    reset: bool,
+    gone: String,
+    entities: String,
+    poses: String,
+}
+
+impl State {
+    /// The message so far, unless it has nothing to tell.
+    fn take(&mut self) -> Option<Encoded> {
+        let Self { tick, reset, gone, entities, poses } =
+            std::mem::replace(self, Self { tick: self.tick, ..Self::default() });
         let [entities, poses, gone] =
             [&entities, &poses, &gone].map(|items| items.trim_end_matches(','));
         (reset || !poses.is_empty() || !gone.is_empty()).then(|| {
             format!(r#"{{"type":"state","tick":{tick},"reset":{reset},"gone":[{gone}],"entities":[{entities}],"poses":[{poses}]}}"#).into()
         })
     }
-
-    fn around(&self, centre: Place) -> impl Iterator<Item = (Place, &Cell)> {
-        let span = || -VIEW_CELLS..=VIEW_CELLS;
-        let places = span().flat_map(move |x| span().map(move |z| centre + IVec2::new(x, z)));
-        places.filter_map(|place| Some((place, self.cells.get(&place)?)))
-    }
-}
-
-fn sees(from: Place, place: Place) -> bool {
-    (from - place).abs().max_element() <= VIEW_CELLS
 }
 
 fn pose(id: u64, Vec3 { x, y, z }: Vec3, yaw: f32) -> String {
@@ -207,9 +211,10 @@ mod tests {
 
     use super::*;
 
-    fn sighting(token: u64, x: f32, z: f32) -> Sighting {
-        Sighting {
+    fn state(token: u64, x: f32, z: f32) -> EntityState {
+        EntityState {
             token,
+            owner: None,
             position: Vec3::new(x, 0.0, z),
             yaw: 0.0,
             appearance: Appearance::default(),
@@ -221,9 +226,15 @@ mod tests {
     struct Picture(BTreeMap<u64, Value>);
 
     impl Picture {
-        fn after(mut self, message: Option<Encoded>) -> Self {
-            let Some(message) = message else { return self };
+        fn after(self, messages: Vec<Encoded>) -> Self {
+            messages.into_iter().fold(self, Self::after_one)
+        }
+
+        fn after_one(mut self, message: Encoded) -> Self {
             let state: Value = serde_json::from_str(&message).unwrap();
+            if state["reset"] == true {
+                self.0.clear();
+            }
             let list = |field: &str| state[field].as_array().unwrap().iter();
             list("gone").for_each(|id| _ = self.0.remove(&id.as_u64().unwrap()));
             self.0.extend(
@@ -251,11 +262,13 @@ mod tests {
                 tokens.into_iter().partition(|_| draw(6) == 0);
             let changed = changed
                 .into_iter()
-                .map(|token| sighting(token, draw(300) as f32 - 150.0, draw(40) as f32));
+                .map(|token| state(token, draw(300) as f32 - 150.0, draw(40) as f32));
             scene.apply(Frame { tick, changed: changed.collect(), removed });
-            let now = view.filter(|_| draw(3) > 0).unwrap_or(Place::new(draw(9) as i32 - 4, 0));
-            picture = picture.after(scene.message(view.replace(now), now));
-            assert_eq!(picture, Picture::default().after(scene.message(None, now)), "tick {tick}");
+            let now = view
+                .filter(|_| draw(3) > 0)
+                .unwrap_or(Square::at(Vec3::X * (draw(9) as f32 - 4.0) * 32.0));
+            picture = picture.after(scene.messages(view.replace(now), now));
+            assert_eq!(picture, Picture::default().after(scene.messages(None, now)), "tick {tick}");
             seen += picture.0.len();
         }
         assert!(seen > 5000, "only {seen} were ever in view");
@@ -265,24 +278,21 @@ mod tests {
     fn what_is_far_or_still_costs_nothing() {
         let mut scene = Scene::default();
         scene.apply(Frame {
-            changed: vec![sighting(1, 0.0, 0.0), sighting(2, 500.0, 0.0)],
+            changed: vec![state(1, 0.0, 0.0), state(2, 500.0, 0.0)],
             ..Frame::default()
         });
-        assert_eq!(Picture::default().after(scene.message(None, Place::ZERO)).0.len(), 1);
-        scene.apply(Frame { changed: vec![sighting(2, 501.0, 0.0)], ..Frame::default() });
-        assert_eq!(scene.message(Some(Place::ZERO), Place::ZERO), None);
+        assert_eq!(Picture::default().after(scene.messages(None, Square::default())).0.len(), 1);
+        scene.apply(Frame { changed: vec![state(2, 501.0, 0.0)], ..Frame::default() });
+        assert_eq!(scene.messages(Some(Square::default()), Square::default()).len(), 0);
     }
 
     #[test]
-    fn a_heap_of_entities_is_cut_short_but_hides_no_player() {
-        let mut changed: Vec<_> = (0..5000).map(|token| sighting(token, 1.0, 1.0)).collect();
-        changed[4999].appearance.player = Some((7, "ada".into()));
+    fn a_large_state_comes_in_several_messages_that_add_up() {
+        let changed = (0..20_000).map(|token| state(token, (token % 150) as f32 - 60.0, 0.0));
         let mut scene = Scene::default();
-        scene.apply(Frame { changed, ..Frame::default() });
-        assert_eq!(
-            Picture::default().after(scene.message(None, Place::ZERO)).0.len(),
-            SHOWN_PER_CELL + 1
-        );
-        assert_eq!(scene.place_of(7), Some(Place::ZERO));
+        scene.apply(Frame { changed: changed.collect(), ..Frame::default() });
+        let messages = scene.messages(None, Square::default());
+        assert!(messages.len() > 1 && messages.iter().all(|it| it.len() < 2 * MESSAGE_BYTES));
+        assert_eq!(Picture::default().after(messages).0.len(), 20_000);
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use roost_host::ModStatus;
 use serde_json::json;
 
-use crate::game::Stats;
+use crate::game::output::Stats;
 use crate::outbox::{Encoded, encode};
 
 /// Each mod's fuel and time are averaged over the ticks since `earlier` was read.

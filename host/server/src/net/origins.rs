@@ -11,13 +11,14 @@ use roost_host::content::Config;
 const PROXY_HEADERS: [&str; 6] =
     ["forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"];
 
-pub struct Policy {
+#[derive(Clone)]
+pub struct OriginPolicy {
     guests: bool,
     /// In the form that browsers send.
     origins: Vec<String>,
 }
 
-impl Policy {
+impl OriginPolicy {
     pub fn new(config: &Config) -> Self {
         let origins: Vec<_> =
             config.allowed_origins.iter().map(|origin| as_browsers_send(origin)).collect();
@@ -87,8 +88,8 @@ fn is_loopback(authority: &Authority) -> bool {
 mod tests {
     use super::*;
 
-    fn policy(origins: &[&str]) -> Policy {
-        Policy {
+    fn policy(origins: &[&str]) -> OriginPolicy {
+        OriginPolicy {
             guests: false,
             origins: origins.iter().map(|origin| as_browsers_send(origin)).collect(),
         }

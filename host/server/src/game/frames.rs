@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 use roost_host::Session;
-use roost_world::{EntityId, Key, Label, World};
+use roost_world::{EntityId, Key, Label, ModId, World};
 
 const MOST_FRAMES_PER_SECOND: u64 = 16;
 const FEWEST_FRAMES_PER_SECOND: u64 = 4;
@@ -17,13 +17,16 @@ const COPIES_PER_TICK: usize = 2048;
 #[derive(Default)]
 pub struct Frame {
     pub tick: u64,
-    pub changed: Vec<Sighting>,
+    pub changed: Vec<EntityState>,
     /// The tokens of entities that no longer exist.
     pub removed: Vec<u64>,
 }
 
-pub struct Sighting {
+#[derive(Clone)]
+pub struct EntityState {
     pub token: u64,
+    /// The mod that spawned it.
+    pub owner: Option<ModId>,
     pub position: Vec3,
     pub yaw: f32,
     pub appearance: Appearance,
@@ -45,16 +48,24 @@ pub struct Appearance {
     pub held: bool,
 }
 
+impl Appearance {
+    /// Whether a client has anything to draw for it.
+    pub fn is_visible(&self) -> bool {
+        let has_colour = self.color.is_some_and(|[.., alpha]| alpha > 0.0);
+        (has_colour && self.scale != Some(Vec3::ZERO)) || self.label.is_some() || self.held
+    }
+}
+
 #[derive(Default)]
-pub struct Camera {
+pub struct FrameBuilder {
     frame: Frame,
     uncopied: Vec<EntityId>,
     next_frame: u64,
 }
 
-impl Camera {
-    /// Call it after each tick.
-    pub fn shoot(&mut self, session: &mut Session, viewers: usize) -> Option<Frame> {
+impl FrameBuilder {
+    /// Call it after a tick. It answers with a frame when one is due and complete.
+    pub fn advance(&mut self, session: &mut Session, viewers: usize) -> Option<Frame> {
         let (now, rate) = (session.now(), u64::from(session.tick_rate()));
         if self.uncopied.is_empty() {
             if now < self.next_frame {
@@ -70,13 +81,14 @@ impl Camera {
             self.uncopied = changes.changed;
         }
         let batch = self.uncopied.drain(self.uncopied.len().saturating_sub(COPIES_PER_TICK)..);
-        session.world(|world| self.frame.changed.extend(batch.filter_map(|id| sight(world, id))));
+        session
+            .world(|world| self.frame.changed.extend(batch.filter_map(|id| state_of(world, id))));
         self.frame.tick = now;
         self.uncopied.is_empty().then(|| std::mem::take(&mut self.frame))
     }
 }
 
-fn sight(world: &World, id: EntityId) -> Option<Sighting> {
+fn state_of(world: &World, id: EntityId) -> Option<EntityState> {
     let view = world.view(id)?;
     let rotation = view.transform.rotation.normalize();
     let player = view.possessor.and_then(|session| world.player(session));
@@ -92,8 +104,9 @@ fn sight(world: &World, id: EntityId) -> Option<Sighting> {
         carried: view.carried_by.is_some(),
         held: view.held,
     };
-    Some(Sighting {
+    Some(EntityState {
         token: id.token(),
+        owner: view.owner,
         position: view.transform.translation,
         yaw: view.yaw,
         appearance,

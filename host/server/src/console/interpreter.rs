@@ -1,0 +1,104 @@
+//! The thread that carries out the console's lines.
+
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+
+use roost_host::{Input, Report, check_player_name};
+use tokio::sync::{mpsc, oneshot};
+
+use super::ConsoleInput;
+use super::lines::{self, Command};
+use crate::caseless::CaselessName;
+use crate::game::Request;
+use crate::moderation::{Moderation, Sanction};
+
+pub struct Interpreter {
+    pub game: mpsc::Sender<Request>,
+    pub moderation: Arc<Moderation>,
+}
+
+impl Interpreter {
+    pub fn run(self, inputs: Receiver<ConsoleInput>) {
+        while let Ok(ConsoleInput::Line { text, operator }) = inputs.recv()
+            && !self.game.is_closed()
+        {
+            if let Err(text) = self.obey(text.trim_start_matches('\u{feff}'), operator.as_deref()) {
+                self.send(Request::Report(Report::Rejected { text }));
+            }
+        }
+    }
+
+    fn obey(&self, line: &str, operator: Option<&str>) -> Result<(), String> {
+        // Otherwise two operators could ban each other at the same moment, and leave no one.
+        if let Some(name) = operator.filter(|name| self.moderation.applies(Sanction::Ban, name)) {
+            return Err(format!("{name} is banned, so their line is ignored"));
+        }
+        let Some(command) = lines::parse(line)? else { return Ok(()) };
+        match command {
+            Command::Game(Input::Reload { module }) => self.reload(&module),
+            Command::Game(input) => self.send(Request::Operator(input)),
+            Command::Who => self.send(Request::Who),
+            Command::Stop => self.send(Request::Stop),
+            Command::Help(None) => lines::forms().for_each(|form| self.answer(format!("  {form}"))),
+            Command::Help(Some(word)) => self.answer(format!("  {}", lines::form_of(word)?)),
+            Command::List(sanction) => self.list(sanction),
+            Command::Impose(sanction, name) => self.impose(sanction, name, operator)?,
+            Command::Lift(sanction, name) => self.lift(sanction, name)?,
+        }
+        Ok(())
+    }
+
+    fn reload(&self, module: &str) {
+        let (reply, updater) = oneshot::channel();
+        self.send(Request::Updater(reply));
+        if let Ok(updater) = updater.blocking_recv() {
+            self.send(Request::Update(Box::new(updater.prepare(module))));
+        }
+    }
+
+    fn list(&self, sanction: Sanction) {
+        self.answer(match &self.moderation.names(sanction)[..] {
+            [] => format!("no one is {sanction}"),
+            names => format!("{sanction}: {}", names.join(", ")),
+        });
+    }
+
+    fn impose(&self, sanction: Sanction, name: &str, operator: Option<&str>) -> Result<(), String> {
+        check_player_name(name)?;
+        let banned = (sanction == Sanction::Ban).then(|| CaselessName::new(name));
+        if banned.is_some() && banned == operator.map(CaselessName::new) {
+            return Err(format!(
+                "banning {name} would lock you out; another operator or the server's own console can do it"
+            ));
+        }
+        self.set(sanction, name, true);
+        banned.into_iter().for_each(|name| self.send(Request::RemoveBanned(name)));
+        Ok(())
+    }
+
+    fn lift(&self, sanction: Sanction, name: &str) -> Result<(), String> {
+        if !self.moderation.applies(sanction, name) {
+            return Err(format!("{name} is not {sanction}"));
+        }
+        self.set(sanction, name, false);
+        Ok(())
+    }
+
+    fn set(&self, sanction: Sanction, name: &str, applies: bool) {
+        let written = self.moderation.set(sanction, name, applies);
+        self.answer(format!("{name} is {}{sanction}", if applies { "" } else { "no longer " }));
+        if let Err(error) = written {
+            let (level, text) = (roost_host::Level::Error, error.to_string());
+            self.send(Request::Report(Report::Host { level, module: None, text }));
+        }
+    }
+
+    fn answer(&self, text: String) {
+        self.send(Request::Report(Report::Answer { text }));
+    }
+
+    fn send(&self, request: Request) {
+        // It fails only once the game has ended, which ends this thread too.
+        let _ = self.game.blocking_send(request);
+    }
+}

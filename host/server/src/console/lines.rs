@@ -1,0 +1,68 @@
+//! The grammar of the console. One table both parses the server's own lines and lists them, so
+//! `help` cannot leave one out.
+
+use roost_host::Input;
+use roost_host::scenario::{CONSOLE_FORMS, parse_input};
+
+use crate::moderation::Sanction::{self, Ban, Mute};
+
+/// How alike, from 0 to 1, a mistyped word must be to a command for that to be suggested.
+const CLOSE_ENOUGH: f64 = 0.5;
+
+pub enum Command<'a> {
+    Game(Input),
+    Who,
+    List(Sanction),
+    Impose(Sanction, &'a str),
+    Lift(Sanction, &'a str),
+    Stop,
+    Help(Option<&'a str>),
+}
+
+/// Makes a command of a line's second word, if the line may have or lack one.
+type Parse = for<'a> fn(Option<&'a str>) -> Option<Command<'a>>;
+
+const SERVER_LINES: [(&str, Parse); 7] = [
+    ("who", |word| word.is_none().then_some(Command::Who)),
+    ("ban [NAME]", |name| Some(name.map_or(Command::List(Ban), |it| Command::Impose(Ban, it)))),
+    ("unban NAME", |name| Some(Command::Lift(Ban, name?))),
+    ("mute [NAME]", |name| Some(name.map_or(Command::List(Mute), |it| Command::Impose(Mute, it)))),
+    ("unmute NAME", |name| Some(Command::Lift(Mute, name?))),
+    ("stop", |word| word.is_none().then_some(Command::Stop)),
+    ("help [COMMAND]", |word| Some(Command::Help(word))),
+];
+
+/// A blank line or a comment is `None`.
+pub fn parse(line: &str) -> Result<Option<Command<'_>>, String> {
+    let mut words = line.split_whitespace();
+    let Some(first) = words.next().filter(|word| !word.starts_with('#')) else { return Ok(None) };
+    if let Some((form, parse)) = SERVER_LINES.iter().find(|(form, _)| keyword(form) == first) {
+        let command = parse(words.next()).filter(|_| words.next().is_none());
+        return command.map(Some).ok_or_else(|| format!("write `{form}`"));
+    }
+    form_of(first)?;
+    parse_input(line).map(|input| input.map(Command::Game)).map_err(|problem| problem.to_string())
+}
+
+/// How to write every line that the console takes.
+pub fn forms() -> impl Iterator<Item = &'static str> {
+    CONSOLE_FORMS.iter().copied().chain(SERVER_LINES.map(|(form, _)| form))
+}
+
+/// How to write one command.
+pub fn form_of(command: &str) -> Result<&'static str, String> {
+    forms().find(|form| keyword(form) == command).ok_or_else(|| {
+        let typed = command.chars().take(32).collect::<String>();
+        let likeness = |word| strsim::normalized_damerau_levenshtein(&typed.to_lowercase(), word);
+        let scored = forms().map(keyword).map(|word| (likeness(word), word));
+        let fix = match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((CLOSE_ENOUGH.., nearest)) => format!("did you mean `{nearest}`?"),
+            _ => format!("use one of `{}`", forms().map(keyword).collect::<Vec<_>>().join("`, `")),
+        };
+        format!("`{typed}` is not a command of the console; {fix}")
+    })
+}
+
+fn keyword(form: &str) -> &str {
+    form.split(' ').next().unwrap_or(form)
+}

@@ -1,0 +1,76 @@
+//! `/healthz`, `/readyz` and `/metrics`.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use axum::{Extension, Router};
+
+use super::connections::Peer;
+use super::origins::OriginPolicy;
+use crate::metrics::Metrics;
+use crate::moderation::{Moderation, Sanction};
+use crate::token::TokenKey;
+
+const NOT_TICKING: &str = "the game is not ticking\n";
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+pub struct Monitoring {
+    pub metrics: Arc<Metrics>,
+    pub origins: OriginPolicy,
+    pub key: TokenKey,
+    pub moderation: Arc<Moderation>,
+}
+
+impl Monitoring {
+    pub fn routes(self) -> Router {
+        Router::new()
+            .route("/healthz", get(health))
+            .route("/readyz", get(readiness))
+            .route("/metrics", get(metrics))
+            .with_state(Arc::new(self))
+    }
+
+    fn is_operator(&self, headers: &HeaderMap) -> bool {
+        let token = headers
+            .get(header::AUTHORIZATION)
+            .and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
+        token.and_then(|token| self.key.verify(token).ok()).is_some_and(|claims| {
+            claims.operator && !self.moderation.applies(Sanction::Ban, &claims.name)
+        })
+    }
+}
+
+/// Trouble with the disk does not count here, since a restart would lose what waits to be written.
+async fn health(State(monitoring): State<Arc<Monitoring>>) -> impl IntoResponse {
+    match monitoring.metrics.is_ticking() {
+        true => (StatusCode::OK, "ok\n"),
+        false => (StatusCode::SERVICE_UNAVAILABLE, NOT_TICKING),
+    }
+}
+
+async fn readiness(State(monitoring): State<Arc<Monitoring>>) -> impl IntoResponse {
+    let mut troubles = String::from(if monitoring.metrics.is_ticking() { "" } else { NOT_TICKING });
+    let failing = monitoring.metrics.failing_files();
+    troubles.extend(failing.map(|file| format!("the {file} file cannot be written\n")));
+    match troubles.is_empty() {
+        true => (StatusCode::OK, "ok\n".to_owned()),
+        false => (StatusCode::SERVICE_UNAVAILABLE, troubles),
+    }
+}
+
+async fn metrics(
+    State(monitoring): State<Arc<Monitoring>>,
+    Extension(peer): Extension<Arc<Peer>>,
+    headers: HeaderMap,
+) -> Response {
+    if !monitoring.is_operator(&headers) && !monitoring.origins.is_local(peer.address, &headers) {
+        let fix =
+            "send a token from `roost token NAME --operator` as `Authorization: Bearer TOKEN`\n";
+        return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], fix)
+            .into_response();
+    }
+    ([(header::CONTENT_TYPE, OPEN_METRICS)], monitoring.metrics.render()).into_response()
+}
