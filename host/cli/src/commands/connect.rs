@@ -23,8 +23,9 @@ Examples:
 
 /// Play from the terminal
 ///
-/// Type `help` for the game's commands. With an operator's token, a line that starts with ! goes to
-/// the console. Text is wrapped and paged to fit the terminal, or as `columns N` and `rows N` say.
+/// Type `help` for the game's commands, which work with or without a leading /. With an operator's
+/// token, a line that starts with ! goes to the console. Text is wrapped and paged to fit the
+/// terminal, or as `columns N` and `rows N` say.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -90,12 +91,15 @@ async fn play(url: &str, hello: ClientMessage) -> Result<Status> {
     }
     let reading = prompt.read(None, move |typed| {
         let message = match typed {
-            Typed::Line(line) if line.trim().is_empty() => return,
-            Typed::Line(line) if line.starts_with('!') => {
-                Some(ClientMessage::Console { text: line[1..].into() })
-            }
-            Typed::Line(line) if line.trim() == "quit" => None,
-            Typed::Line(text) => Some(ClientMessage::Line { text }),
+            Typed::Line(line) => match line.strip_prefix('!') {
+                Some(text) => Some(ClientMessage::Console { text: text.into() }),
+                // The web page's commands start with a slash, and mods' help often shows one.
+                None => match line.trim().strip_prefix('/').unwrap_or(&line).trim() {
+                    "" => return,
+                    "quit" => None,
+                    text => Some(ClientMessage::Line { text: text.into() }),
+                },
+            },
             Typed::Quit => None,
             Typed::End => {
                 // The queue is short, so this is close to the time since the last line was sent.
@@ -144,8 +148,9 @@ async fn play(url: &str, hello: ClientMessage) -> Result<Status> {
 
 fn describe(message: ServerMessage) -> Option<String> {
     Some(match message {
-        ServerMessage::Welcome { name, .. } => {
-            format!("Joined as {name}. Type `help` for commands, or `quit`.")
+        ServerMessage::Welcome { name, operator, .. } => {
+            let console = if operator { " `!help` for the console's," } else { "" };
+            format!("Joined as {name}. Type `help` for commands,{console} or `quit`.")
         }
         ServerMessage::Told { text } | ServerMessage::Log { text, .. } => text,
         ServerMessage::Said { speaker, text, emote: true } => format!("* {speaker} {text}"),

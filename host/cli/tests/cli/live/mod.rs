@@ -1,9 +1,15 @@
 //! `serve`, `dev`, `token` and `connect`, against a real server on a loopback port.
 
 mod admission;
+#[cfg(target_os = "linux")]
+mod background;
 mod dev;
+mod floods;
+#[cfg(target_os = "linux")]
+mod full_disk;
 mod load;
 mod misbehaviour;
+mod moderation;
 mod operating;
 mod playing;
 
@@ -31,11 +37,29 @@ struct Server {
     child: Child,
     log: Receiver<String>,
     address: String,
+    /// What it printed before it served.
+    startup: String,
 }
 
 impl Folder {
     fn serve(&self, flags: &str) -> Server {
         Server::start(self.command(format!("serve --listen 127.0.0.1:0 {flags}").trim_end()))
+    }
+
+    /// Serves from a shell that first runs `prelude`.
+    fn serve_after(&self, prelude: &str, flags: &str) -> Server {
+        let mut shell = self.program("sh");
+        let script = format!("{prelude}; exec \"$ROOST\" serve --listen 127.0.0.1:0 {flags}");
+        shell.args(["-c", &script]);
+        Server::start(shell)
+    }
+
+    /// Another program, in the folder and the environment of `roost`, which is `$ROOST` there.
+    fn program(&self, name: &str) -> Command {
+        let (roost, mut program) = (self.command(""), Command::new(name));
+        program.envs(roost.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        program.env("ROOST", roost.get_program()).current_dir(self.path(""));
+        program
     }
 
     fn token(&self, arguments: &str) -> String {
@@ -53,21 +77,23 @@ impl Server {
             .spawn()
             .unwrap();
         drop(command);
+        let mut server = Self::watch(child, reader);
+        server.wait_until_serving(BUILD_PATIENCE);
+        server
+    }
+
+    fn watch(child: Child, output: impl Read + Send + 'static) -> Self {
         let (lines, log) = channel();
         std::thread::spawn(move || {
-            BufReader::new(reader)
-                .lines()
-                .map_while(Result::ok)
-                .try_for_each(|line| lines.send(line))
+            BufReader::new(output).lines().map_while(Result::ok).try_for_each(|it| lines.send(it))
         });
-        let mut server = Self { child, log, address: String::new() };
-        server.address = server
-            .logs_within("serving http://", BUILD_PATIENCE)
-            .split('/')
-            .nth(2)
-            .unwrap()
-            .to_owned();
-        server
+        Self { child, log, address: String::new(), startup: String::new() }
+    }
+
+    fn wait_until_serving(&mut self, patience: Duration) {
+        self.startup = self.log_through("serving http://", patience);
+        let link = self.startup.rsplit_once("http://").unwrap().1;
+        self.address = link.split('/').next().unwrap().to_owned();
     }
 
     /// The next line of the log that has this text in it.
@@ -78,12 +104,18 @@ impl Server {
 
     #[track_caller]
     fn logs_within(&self, text: &str, patience: Duration) -> String {
+        self.log_through(text, patience).lines().last().unwrap().to_owned()
+    }
+
+    /// The next lines of the log, up to and with the first that has this text in it.
+    #[track_caller]
+    fn log_through(&self, text: &str, patience: Duration) -> String {
         let (deadline, mut passed) = (Instant::now() + patience, String::new());
         while let Ok(line) =
             self.log.recv_timeout(deadline.saturating_duration_since(Instant::now()))
         {
             if line.contains(text) {
-                return line;
+                return passed + &line;
             }
             passed += &(line + "\n");
         }
@@ -96,9 +128,13 @@ impl Server {
         self.logs(answer)
     }
 
+    fn pid(&self) -> Pid {
+        Pid::from_raw(self.child.id() as i32)
+    }
+
     /// Sends SIGTERM, and asserts a clean exit.
     fn terminate(&mut self) {
-        kill(Pid::from_raw(self.child.id() as i32), Signal::SIGTERM).unwrap();
+        kill(self.pid(), Signal::SIGTERM).unwrap();
         assert_eq!(self.child.wait().unwrap().code(), Some(0));
     }
 
@@ -170,6 +206,10 @@ impl Client {
 
     fn send(&mut self, message: Value) {
         self.0.send(Message::text(message.to_string())).unwrap();
+    }
+
+    fn commands(&mut self, text: &str) {
+        self.send(json!({ "type": "console", "text": text }));
     }
 
     fn types(&mut self, text: &str) {

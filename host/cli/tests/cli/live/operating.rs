@@ -1,6 +1,10 @@
 //! Running a server: health, metrics, the log, the console, stopping and replaying.
 
+use std::collections::BTreeSet;
+
+use roost_host::scenario::CONSOLE_FORMS;
 use roost_host::{Host, HostOptions, Replay};
+use roost_tests::guests::repository;
 
 use super::*;
 
@@ -70,6 +74,42 @@ fn the_console_explains_itself_and_outlives_its_input() {
     grace.send(json!({ "type": "console", "text": "stop" }));
     grace.dropped_for("shutdown");
     assert!(server.child.wait().unwrap().success());
+}
+
+/// SRV-10
+#[test]
+fn the_consoles_help_and_its_hints_know_every_line_in_the_manual() {
+    let manual = fs::read_to_string(repository().join("docs/server.md")).unwrap();
+    let section = manual.split("\n## ").find(|it| it.starts_with("The console")).unwrap();
+    let cells = section.lines().filter_map(|line| line.strip_prefix('|')?.split('|').next());
+    let forms = cells.flat_map(|cell| cell.split('`').skip(1).step_by(2));
+    let keyword = |form: &str| form.split_whitespace().next().unwrap().to_owned();
+    let commands: BTreeSet<_> = forms.chain(CONSOLE_FORMS.iter().copied()).map(keyword).collect();
+
+    let folder = Folder::with_props();
+    let mut server = folder.serve("");
+    writeln!(server.child.stdin.as_ref().unwrap(), "help\nxyzzy").unwrap();
+    let printed = server.log_through("`xyzzy` is not a command", PATIENCE);
+    let (help, hint) = printed.rsplit_once("use one of").unwrap();
+    let listed = help.lines().filter_map(|line| Some(keyword(line.split_once("host   ")?.1)));
+    assert_eq!(listed.collect::<BTreeSet<_>>(), commands);
+    assert_eq!(hint.split('`').skip(1).step_by(2).map(keyword).collect::<BTreeSet<_>>(), commands);
+    server.console("bna eve", "did you mean `ban`?");
+    server.console("help mute", "mute [NAME]");
+}
+
+/// SRV-11
+#[test]
+fn the_limit_on_open_files_is_raised_and_one_that_stays_too_low_draws_a_warning() {
+    let folder = Folder::with_props();
+    let server = folder.serve_after("ulimit -Sn 40", "--max-players 100");
+    assert!(!server.startup.contains("open files"), "{}", server.startup);
+    let _crowd: Vec<_> = (0..60).map(|_| server.open(&[]).unwrap()).collect();
+    server.join("name", "ada");
+    drop(server);
+
+    let startup = &folder.serve_after("ulimit -n 200", "").startup;
+    assert!(startup.contains("200 open files is too low for --max-players 512"), "{startup}");
 }
 
 /// Asserts that every tick of a finished recording matches, and answers with its transcript.

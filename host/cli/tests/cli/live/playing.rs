@@ -60,6 +60,40 @@ fn connect_plays_from_a_pipe_wraps_text_and_defuses_escapes() {
     Printed::by(refused.stdin(quit), 1).err_has("did not issue that token");
 }
 
+/// SRV-13
+#[test]
+fn connect_takes_commands_with_the_web_pages_slash() {
+    let folder = Folder::with_props();
+    let server = folder.serve("");
+    let mut connect = folder.command(&format!("connect {} --name ada", server.address));
+    let mut child = connect.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    writeln!(input, "/\n/say /who").unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert_eq!(lines.nth(1).unwrap(), "ada: /who");
+    writeln!(input, "/quit").unwrap();
+    server.logs("ada left");
+    assert!(child.wait().unwrap().success());
+}
+
+/// SRV-12
+#[test]
+fn a_close_frame_is_answered_with_its_code() {
+    use tungstenite::protocol::frame::CloseFrame;
+    use tungstenite::protocol::frame::coding::CloseCode;
+
+    let folder = Folder::with_props();
+    let server = folder.serve("");
+    for Client(mut socket) in [server.join("name", "ada"), server.open(&[]).unwrap()] {
+        socket.close(Some(CloseFrame { code: CloseCode::Away, reason: "".into() })).unwrap();
+        let answer = std::iter::repeat_with(|| socket.read().unwrap()).find(Message::is_close);
+        assert!(
+            matches!(answer, Some(Message::Close(Some(frame))) if frame.code == CloseCode::Away)
+        );
+    }
+    assert!(server.logs("ada left").ends_with("ada left"));
+}
+
 #[test]
 fn the_page_and_the_content_are_served_under_a_strict_policy() {
     let folder = Folder::with_props();

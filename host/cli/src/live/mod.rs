@@ -1,10 +1,10 @@
 //! What `serve` and `dev` have in common: their flags, the log, the console and the signals.
 
-use std::io::{self, IsTerminal, Write};
+mod log;
+
+use std::io;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
@@ -12,17 +12,14 @@ use roost_host::content::Content;
 use roost_host::{Host, HostOptions, SessionOptions};
 use roost_server::{Server, ServerOptions};
 use tracing::level_filters::LevelFilter;
-use tracing_subscriber::field::MakeExt;
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
 
+use self::log::Log;
 use crate::project::Project;
-use crate::prompt::{Printer, Prompt, Typed};
-use crate::terminal::{Status, with_spinner};
+use crate::prompt::{Prompt, Typed};
+use crate::terminal::Status;
 
-/// Past this many unprinted lines, the log loses lines instead of holding up the server.
-const WAITING_LOG_LINES: usize = 16_384;
-const LOG_FLUSH_TIME: Duration = Duration::from_secs(2);
+/// Files that a server has open besides its players' sockets: the save, pages being fetched, and so on.
+const OTHER_OPEN_FILES: u64 = 64;
 
 #[derive(clap::Args)]
 pub struct Live {
@@ -71,11 +68,15 @@ impl Live {
         data_folder(&self.project.dir, self.data.as_deref())
     }
 
-    pub fn bind(&self) -> Result<Server> {
+    fn options(&self) -> ServerOptions {
         let mut options = ServerOptions::new(self.data_folder());
         options.max_players = self.max_players.unwrap_or(options.max_players);
         options.timeout = self.timeout.map_or(options.timeout, Duration::from_secs);
-        Ok(Server::bind(&self.listen, options)?)
+        options
+    }
+
+    pub fn bind(&self) -> Result<Server> {
+        Ok(Server::bind(&self.listen, self.options())?)
     }
 
     /// Serves until stopped. `link` is what the operator is told to open.
@@ -93,14 +94,19 @@ impl Live {
         if let Some(file) = &self.record {
             session = session.record(file).keep_earlier_recording(true);
         }
+        let mut prompt = Prompt::new()?;
+        let log = Log::start(prompt.printer(), self.log_level, self.log_json);
+        raise_open_file_limit(self.options().max_players as u64);
         let host = Host::new(HostOptions::default())?;
-        let session =
-            with_spinner("Starting the mods", || host.start(content, session.seed(seed)))?;
+        if content.mods.iter().any(|module| module.server.is_some() || module.client.is_some()) {
+            tracing::info!(
+                "compiling the mods, which is slow only the first time that each is seen"
+            );
+        }
+        let session = host.start(content, session.seed(seed))?;
 
         let runtime = tokio::runtime::Runtime::new()?;
         let stop = runtime.block_on(async { stop_signal() })?;
-        let mut prompt = Prompt::new()?;
-        let log = self.start_log(prompt.printer());
         let console = server.console();
         let _reading = prompt.read(
             Some(self.data_folder().join("console-history")),
@@ -120,42 +126,29 @@ impl Live {
             tracing::info!("stopped");
         }
         runtime.shutdown_background();
-        log.finish();
+        drop(log);
         Ok(outcome.map(|()| Status::Fine)?)
     }
+}
 
-    fn start_log(&self, print: Printer) -> Log {
-        let log = Log::new(print);
-        let writer = log.clone();
-        let layer =
-            tracing_subscriber::fmt::layer().with_target(false).with_writer(move || writer.clone());
-        let layer = match self.log_json {
-            true => layer.json().flatten_event(true).boxed(),
-            // Each message says all that its fields do.
-            false => layer
-                .with_ansi(io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none())
-                .fmt_fields(
-                    tracing_subscriber::fmt::format::debug_fn(|out, field, value| {
-                        match field.name() {
-                            "message" => write!(out, "{value:?}"),
-                            _ => Ok(()),
-                        }
-                    })
-                    .delimited(""),
-                )
-                .boxed(),
-        };
-        let wanted = Targets::new()
-            .with_default(LevelFilter::WARN.min(self.log_level))
-            .with_target("roost", self.log_level);
-        tracing_subscriber::registry().with(layer).with(wanted).init();
-        log
+/// Each player's socket is an open file, and the usual soft limit is 1,024 or less.
+fn raise_open_file_limit(max_players: u64) {
+    let needed = max_players.saturating_add(OTHER_OPEN_FILES);
+    match rlimit::increase_nofile_limit(u64::MAX) {
+        Ok(limit) if limit >= needed => {}
+        Ok(limit) => tracing::warn!(
+            "the limit of {limit} open files is too low for --max-players {max_players}; raise it \
+             to {needed} or more, with `ulimit -n` or systemd's LimitNOFILE"
+        ),
+        Err(error) => tracing::warn!("cannot raise the limit on open files: {error}"),
     }
 }
 
 /// Listens from this call on, so that a signal is not missed while the server starts.
 #[cfg(unix)]
 fn stop_signal() -> io::Result<impl Future<Output = ()> + use<>> {
+    use std::io::IsTerminal;
+
     use tokio::signal::unix::{SignalKind, signal};
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
@@ -173,59 +166,4 @@ fn stop_signal() -> io::Result<impl Future<Output = ()> + use<>> {
 #[cfg(not(unix))]
 fn stop_signal() -> io::Result<impl Future<Output = ()> + use<>> {
     Ok(async { _ = tokio::signal::ctrl_c().await })
-}
-
-/// Hands log lines to a thread that prints them, so that a stuck reader stalls nothing else.
-#[derive(Clone)]
-struct Log {
-    entries: mpsc::SyncSender<Entry>,
-    lost: Arc<AtomicU64>,
-}
-
-enum Entry {
-    Text(String),
-    /// Dropped once all before it is printed.
-    Mark(#[expect(dead_code, reason = "dropping it is the signal")] mpsc::Sender<()>),
-}
-
-impl Log {
-    fn new(mut print: Printer) -> Self {
-        let (entries, waiting) = mpsc::sync_channel(WAITING_LOG_LINES);
-        let log = Self { entries, lost: Arc::default() };
-        let lost = log.lost.clone();
-        std::thread::spawn(move || {
-            while let Ok(first) = waiting.recv() {
-                for entry in std::iter::once(first).chain(waiting.try_iter()) {
-                    if let Entry::Text(text) = entry {
-                        print(text);
-                    }
-                }
-                if let count @ 1.. = lost.swap(0, Relaxed) {
-                    tracing::warn!(
-                        "{count} log lines were lost, because standard output could not keep up"
-                    );
-                }
-            }
-        });
-        log
-    }
-
-    fn finish(self) {
-        let (mark, passed) = mpsc::channel();
-        let _ = self.entries.try_send(Entry::Mark(mark));
-        let _ = passed.recv_timeout(LOG_FLUSH_TIME);
-    }
-}
-
-impl Write for Log {
-    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        if self.entries.try_send(Entry::Text(String::from_utf8_lossy(line).into())).is_err() {
-            self.lost.fetch_add(1, Relaxed);
-        }
-        Ok(line.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }
