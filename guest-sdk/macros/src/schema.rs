@@ -45,6 +45,7 @@ impl Schema {
         resolver.add(GoogleFileResolver::new());
         resolver.add(IncludeFileResolver::new(workshop.to_owned()));
         resolver.add(IncludeFileResolver::new(folder.to_owned()));
+        resolver.add(AbsentMods(workshop.to_owned()));
         let mut compiler = Compiler::with_file_resolver(resolver);
         compiler.include_source_info(true).include_imports(true);
         // The Debug form is the one with the file, line and column.
@@ -60,7 +61,11 @@ impl Schema {
 
 /// The id of the mod whose own schema this is. Other files declare no signals or requests.
 pub fn declaring_mod(file: &FileDescriptor) -> Option<String> {
-    let (author, name) = file.name().strip_suffix("/protocol.proto")?.split_once('/')?;
+    schema_owner(file.name())
+}
+
+fn schema_owner(file: &str) -> Option<String> {
+    let (author, name) = file.strip_suffix("/protocol.proto")?.split_once('/')?;
     Some(format!("{author}:{name}"))
 }
 
@@ -72,5 +77,20 @@ impl FileResolver for Options {
             OPTIONS => File::from_source(name, include_str!("options.proto")),
             _ => Err(protox::Error::file_not_found(name)),
         }
+    }
+}
+
+/// Last of the resolvers. It says which mod to install when that mod's schema is nowhere.
+struct AbsentMods(PathBuf);
+
+impl FileResolver for AbsentMods {
+    fn open_file(&self, name: &str) -> std::result::Result<File, protox::Error> {
+        Err(match schema_owner(name) {
+            Some(id) => protox::Error::new(format!(
+                "{name} is the schema of the mod {id}; install that mod, with its protocol.proto, in {}",
+                self.0.join(id.replace(':', "/")).display()
+            )),
+            None => protox::Error::file_not_found(name),
+        })
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::config::Settings;
+use crate::misplaced;
 use crate::problem::Problem;
 use crate::source::{Folder, Source};
 use crate::syntax::{NAME_RULE, is_name};
@@ -105,43 +106,51 @@ impl Workshop {
         };
         let found = places.iter().find_map(|path| Some((path.clone(), source.folders(path)?)));
         let (path, authors) = found.ok_or_else(|| {
-            Problem::new(
-                format!("there is no {}/ folder to read mods from", places.join("/ or ")),
-                "name the folder that holds workshop/, or start one with `roost new NAME`",
-            )
+            let mut nearly = places.iter().map(String::as_str).chain(["mod.toml"]);
+            let fix = match nearly.find_map(|path| Some((source.misnamed(path)?, path))) {
+                Some((found, wanted)) => format!("rename {found} to {wanted}"),
+                None => "name the folder that holds workshop/, or start one with `roost new NAME`"
+                    .into(),
+            };
+            let places = places.join("/ or ");
+            Problem::new(format!("there is no {places}/ folder to read mods from"), fix)
         })?;
 
-        let mut workshop = Self { path, folders: BTreeMap::new(), skipped: Vec::new() };
+        let mut workshop =
+            Self { path: path.clone(), folders: BTreeMap::new(), skipped: Vec::new() };
+        workshop.skip_if_mod(Folder { source, path: &path });
         for author in authors.iter().filter(|author| !author.starts_with('.')) {
-            let shelf = format!("{}/{author}", workshop.path);
-            if (Folder { source, path: &shelf }).has("mod.toml") {
-                workshop.skip(
-                    &shelf,
-                    "it is not two folders deep",
-                    "move it to workshop/<author>/<mod>",
-                );
-            }
-            for name in source.folders(&shelf).unwrap_or_default() {
-                let path = format!("{shelf}/{name}");
-                if !(Folder { source, path: &path }).has("mod.toml") {
-                    continue;
-                }
-                match [author, &name].into_iter().find(|part| !is_name(part)) {
-                    Some(part) => workshop.skip(
-                        &path,
-                        &format!("`{part}` cannot be part of a mod id"),
-                        NAME_RULE,
-                    ),
-                    None => drop(workshop.folders.insert(format!("{author}:{name}"), path)),
-                }
-            }
+            workshop.scan_author(Folder { source, path: &format!("{path}/{author}") }, author);
         }
         Ok(workshop)
     }
 
-    fn skip(&mut self, folder: &str, reason: &str, fix: &str) {
-        self.skipped.push(
-            Problem::new(format!("this mod is skipped: {reason}"), fix).in_file(folder).warning(),
-        );
+    fn scan_author(&mut self, folder: Folder<'_>, author: &str) {
+        let (source, is_a_mod) = (folder.source, self.skip_if_mod(folder));
+        for name in source.folders(folder.path).unwrap_or_default() {
+            let path = folder.join(&name);
+            if !(Folder { source, path: &path }).has("mod.toml") {
+                if !is_a_mod && !name.starts_with('.') {
+                    self.skipped.extend(misplaced::mods_within(source, &path));
+                }
+            } else if let Some(part) = [author, &name].into_iter().find(|part| !is_name(part)) {
+                let reason = format!("`{part}` cannot be part of a mod id");
+                self.skipped.push(misplaced::skipped(&path, &reason, NAME_RULE));
+            } else {
+                self.folders.insert(format!("{author}:{name}"), path);
+            }
+        }
+    }
+
+    /// Whether there is a mod in `folder`, which is too shallow to hold one.
+    fn skip_if_mod(&mut self, folder: Folder<'_>) -> bool {
+        let wrong_name = misplaced::misnamed(folder.source, &folder.join("mod.toml"));
+        let is_mod = wrong_name.is_some() || folder.has("mod.toml");
+        self.skipped.extend(wrong_name);
+        if is_mod {
+            let fix = "move it to workshop/<author>/<mod>";
+            self.skipped.push(misplaced::skipped(folder.path, "it is not two folders deep", fix));
+        }
+        is_mod
     }
 }

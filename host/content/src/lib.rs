@@ -25,13 +25,12 @@ mod layout;
 mod limits;
 mod manifest;
 mod map;
-mod mesh;
+mod misplaced;
 mod module;
 mod problem;
 mod protocol;
 mod reload;
 mod scene;
-mod schema;
 mod selection;
 mod sound;
 mod source;
@@ -172,8 +171,11 @@ impl Content {
 
     fn read(source: &Source) -> Result<Self, ContentError> {
         let (settings, workshop, manifests) = survey(source)?;
-        let selection = select(source, &settings, &manifests, |id| is_map(source, &workshop, id))?;
+        // A mod that is "not installed" is often one that was skipped.
+        let selection = select(source, &settings, &manifests, |id| is_map(source, &workshop, id))
+            .map_err(|errors| [errors, workshop.skipped.clone()].concat())?;
         let mut problems = [workshop.skipped.clone(), selection.warnings].concat();
+        problems.extend(misplaced::misnamed(source, &settings.file.path));
 
         let mut mods: Vec<Arc<Mod>> = Vec::new();
         for id in &selection.order {

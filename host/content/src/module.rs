@@ -10,9 +10,10 @@ use crate::config::{ModSettings, Settings};
 use crate::half::{self, Half, Realm};
 use crate::manifest::Manifest;
 use crate::map::{self, Environment};
+use crate::misplaced;
 use crate::problem::Problem;
 use crate::protocol::{self, Signal};
-use crate::scene::Scenes;
+use crate::scene::{self, Scenes};
 use crate::sound::{self, Sound};
 use crate::source::Folder;
 use crate::syntax::suggest;
@@ -79,14 +80,18 @@ impl Mod {
             .text(&folder.join("map.toml"))?
             .map(|file| map::load(&file, &mut scenes))
             .transpose()?;
-        let protocol = protocol::load(folder, workshop, id)?;
+        let mut lesser = manifest.warnings.clone();
+        lesser.extend(map.as_ref().and_then(|(map, _)| lack_of_ground(folder, map)));
+        for name in ["map.toml", "protocol.proto", "protocol.pb"] {
+            lesser.extend(misplaced::misnamed(folder.source, &folder.join(name)));
+        }
+        let protocol = protocol::load(folder, workshop, id, &mut lesser)?;
         let sounds = manifest
             .sounds
             .iter()
             .map(|name| sound::load(folder, file, name))
             .collect::<Result<_, _>>()?;
 
-        let mut lesser = manifest.warnings.clone();
         let name = id.rsplit(':').next().unwrap_or(id);
         let [server, mut client] =
             [(Realm::Server, &manifest.server), (Realm::Client, &manifest.client)].map(
@@ -135,4 +140,15 @@ impl Mod {
             leftovers: BTreeSet::new(),
         })
     }
+}
+
+/// A warning for a map that everything would fall through.
+fn lack_of_ground(folder: Folder<'_>, map: &Map) -> Option<Problem> {
+    let is_solid = |node| scene::is_collider(node) && !node.meshes.is_empty();
+    (!map.scene.nodes.iter().any(is_solid)).then(|| {
+        let cause = "nothing in this map collides: no node that has a mesh is named `col_…`";
+        let fix = "start the name of each solid object (not of its mesh or its parent) with `col_`, \
+                   in lower case, and keep a copy under another name for players to see";
+        Problem::new(cause, fix).in_file(&folder.join("map.toml")).warning()
+    })
 }

@@ -55,6 +55,11 @@ impl Problem {
         self
     }
 
+    pub(crate) fn introduced_by(mut self, words: &str) -> Self {
+        self.0.cause = format!("{words}: {}", self.0.cause);
+        self
+    }
+
     pub(crate) fn warning(mut self) -> Self {
         self.0.severity = Severity::Warning;
         self

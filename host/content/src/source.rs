@@ -37,6 +37,9 @@ pub struct Bundle {
     listings: BTreeMap<String, Vec<String>>,
     /// Files passed over for an older one.
     newer: BTreeSet<String>,
+    /// For a file that is absent, the one that was meant to be it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    misnamed: BTreeMap<String, String>,
 }
 
 impl Bundle {
@@ -131,6 +134,26 @@ impl Source {
             seen.listings.insert(path.to_owned(), names);
         }
         seen.listings.get(path).cloned()
+    }
+
+    /// If there is nothing at `path`, the path of a neighbour whose name differs only in letter
+    /// case, or by an ending that an editor added and a file manager hid.
+    pub fn misnamed(&self, path: &str) -> Option<String> {
+        let mut seen = self.seen.lock();
+        if let Some(root) = self.disk.as_ref().filter(|root| !root.join(path).exists()) {
+            let (folder, wanted) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+            let ending = &wanted[wanted.rfind('.').unwrap_or(wanted.len())..];
+            let resembles = |name: &String| {
+                let plain = name.trim().to_lowercase();
+                let added = plain.strip_prefix(wanted);
+                name != wanted && added.is_some_and(|added| ["", ".txt", ending].contains(&added))
+            };
+            let entries = std::fs::read_dir(root.join(folder)).ok()?.flatten();
+            let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+            let found = names.filter(resembles).min()?;
+            seen.misnamed.insert(path.to_owned(), format!("{folder}{found}"));
+        }
+        seen.misnamed.get(path).cloned()
     }
 
     /// Whether `path` exists and was written after `other`.

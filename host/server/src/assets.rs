@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use axum::body::Bytes;
 use glam::{Mat4, Vec3};
 use roost_host::content::Content;
-use roost_world::{Archetype, Look, Mesh, Scene, Shape};
+use roost_world::{Archetype, Look, Mesh, Node, Scene, Shape};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -81,7 +81,7 @@ impl Assets {
         let description = Description {
             sun: environment.sun_direction.to_array(),
             shadows: environment.shadows,
-            map: catalog.map.as_ref().map(|map| meshes.parts(&map.scene)),
+            map: catalog.map.as_ref().map(|map| meshes.map(&map.scene)),
             looks,
             controls: controls.collect(),
             meshes: meshes
@@ -99,20 +99,28 @@ impl<'a> Meshes<'a> {
         let mut look = json!({ "kind": archetype.kind, "interact": archetype.interact });
         match &archetype.look {
             Look::Shape { shape: form, .. } => look["shape"] = shape(*form),
-            Look::Scene(scene) => look["parts"] = self.parts(scene).into(),
+            Look::Scene(scene) => look["parts"] = self.parts(scene, |_| true).into(),
         }
         look
     }
 
-    /// Each mesh of a scene, with its matrix relative to the scene's origin.
-    fn parts(&mut self, scene: &'a Scene) -> Vec<Value> {
+    /// A map's `col_*` nodes are not drawn, unless there would be nothing to see.
+    fn map(&mut self, scene: &'a Scene) -> Vec<Value> {
+        let collides =
+            |node: &Node| node.name.as_ref().is_some_and(|name| name.starts_with("col_"));
+        let has_scenery = scene.nodes.iter().any(|node| !collides(node) && !node.meshes.is_empty());
+        self.parts(scene, |node| !(has_scenery && collides(node)))
+    }
+
+    /// Each mesh of the nodes that are `drawn`, with its matrix relative to the scene's origin.
+    fn parts(&mut self, scene: &'a Scene, drawn: impl Fn(&Node) -> bool) -> Vec<Value> {
         let (mut matrices, mut parts) = (Vec::<Mat4>::new(), Vec::new());
         for node in &scene.nodes {
             let local =
                 Mat4::from_scale_rotation_translation(node.scale, node.rotation, node.translation);
             let matrix = node.parent.map_or(local, |parent| matrices[parent] * local);
             matrices.push(matrix);
-            for mesh in &node.meshes {
+            for mesh in node.meshes.iter().filter(|_| drawn(node)) {
                 let number = *self.numbers.entry(Arc::as_ptr(mesh)).or_insert_with(|| {
                     self.list.push(mesh);
                     self.list.len() - 1
@@ -135,4 +143,43 @@ fn shape(shape: Shape) -> Value {
         Shape::Cylinder { radius, height } => ("cylinder", [2.0 * radius, height, 2.0 * radius]),
     };
     json!({ "form": form, "size": size })
+}
+
+#[cfg(test)]
+mod tests {
+    use roost_host::content::Options;
+
+    use super::*;
+
+    /// The x of each part that `/content` gives for a map whose nodes stand at x = 0, 1 and so on.
+    fn drawn(names: &[&str]) -> Vec<f64> {
+        let node = |(x, name)| json!({ "name": name, "mesh": 0, "translation": [x, 0, 0] });
+        let scene = json!({
+            "asset": { "version": "2.0" },
+            "scenes": [{ "nodes": Vec::from_iter(0..names.len()) }],
+            "nodes": Vec::from_iter(names.iter().enumerate().map(node)),
+            "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+            "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3" }],
+            "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+            "buffers": [{ "byteLength": 36, "uri": format!("data:,{}", "%00".repeat(36)) }],
+        });
+        let root = tempfile::tempdir().unwrap();
+        let land = root.path().join("workshop/kit/land");
+        std::fs::create_dir_all(&land).unwrap();
+        std::fs::write(land.join("mod.toml"), "mod.version = '1.0.0'").unwrap();
+        std::fs::write(land.join("map.toml"), "map.gltf = 'land.gltf'").unwrap();
+        std::fs::write(land.join("land.gltf"), scene.to_string()).unwrap();
+
+        let assets = Assets::new(Content::load(land, &Options::default()).unwrap());
+        let description: Value = serde_json::from_slice(&assets.description()).unwrap();
+        let parts = description["map"].as_array().unwrap();
+        parts.iter().map(|part| part["matrix"][12].as_f64().unwrap()).collect()
+    }
+
+    /// MAP-2
+    #[test]
+    fn colliders_are_drawn_only_when_a_map_has_nothing_else() {
+        assert_eq!(drawn(&["col_floor", "floor", "col_wall"]), [1.0]);
+        assert_eq!(drawn(&["col_floor", "col_wall"]), [0.0, 1.0]);
+    }
 }

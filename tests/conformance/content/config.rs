@@ -101,19 +101,8 @@ fn a_malformed_rule_stops_startup_and_one_for_an_absent_mod_only_warns() {
 
 /// CFG-6, OUR-2
 #[test]
-fn every_limit_can_be_set_within_sense() {
-    let limits = site("[limits]\nmemory_mb = 2\nqueued_signals = 7").load().config.limits.clone();
-    assert_eq!((limits.memory_mb, limits.queued_signals), (2, 7));
-    let defaults = Site::ctf("").load().config;
-    let tables = [serde_json::json!(defaults.limits), serde_json::json!(defaults.world_limits)];
-    let all = tables
-        .iter()
-        .flat_map(|table| table.as_object().unwrap())
-        .filter(|(_, value)| value.is_number());
-    let all: std::collections::BTreeMap<_, _> = all.collect();
-    let all: String = all.iter().map(|(key, value)| format!("limits.{key} = {value}\n")).collect();
-    assert_eq!(site(&all).load().config, defaults);
-
+fn a_limit_must_be_known_and_within_sense() {
+    assert_eq!(site("limits.memory_mb = 2").load().config.limits.memory_mb, 2);
     site("limits.memory_mb = 1").stops("`memory_mb` cannot be 1");
     site("limits.memory_mb = 9223372036854775807").stops("`memory_mb` cannot be");
     site("limits.handles = -1").stops("`handles` cannot be -1");

@@ -17,6 +17,54 @@ fn a_mod_is_a_manifest_two_folders_deep_and_its_path_is_its_id() {
     assert_eq!(ids(&site.warns("workshop/shallow: this mod is skipped")), ["kit:ctf"]);
 }
 
+/// ID-7
+#[test]
+fn a_misplaced_or_misnamed_file_draws_a_warning_that_says_what_to_do() {
+    for (path, expected) in [
+        (
+            "workshop/kit/doors/doors/mod.toml",
+            "kit/doors/doors: this mod is skipped: it is 1 folder too deep; move its files up, so that mod.toml is in workshop/kit/doors",
+        ),
+        ("workshop/kit/doors/a/b/MOD.toml", "it is 2 folders too deep"),
+        ("workshop/workshop/ada/hall/mod.toml", "so that mod.toml is in workshop/ada/hall"),
+        ("workshop/kit/x/x-main/workshop/ada/hall/mod.toml", "is in workshop/ada/hall"),
+        ("workshop/mod.toml", "workshop: this mod is skipped: it is not two folders deep"),
+        ("workshop/doors/Mod.toml", "workshop/doors: this mod is skipped"),
+        ("workshop/kit/doors/mod.toml.txt", "doors/mod.toml.txt: this is not read"),
+        ("workshop/kit/ctf/map.toml.toml", "rename it to map.toml"),
+        ("workshop/kit/ctf/protocol.proto.txt", "rename it to protocol.proto"),
+        ("config/server.toml.txt", "rename it to server.toml"),
+    ] {
+        let content = Site::ctf("").with(path, VERSION).warns(expected);
+        assert_eq!(ids(&content), ["kit:ctf"]);
+        let stored = serde_json::to_string(content.bundle()).unwrap();
+        let again = Content::from_bundle(&serde_json::from_str(&stored).unwrap()).unwrap();
+        assert_eq!(lines(&again), lines(&content));
+    }
+    for meant in ["kit/old/mod.toml.off", "kit/ctf/examples/a/mod.toml", "kit/.trash/a/mod.toml"] {
+        Site::ctf("").with(&format!("workshop/{meant}"), VERSION).clean();
+    }
+}
+
+/// ID-7
+#[test]
+fn a_listed_mod_that_was_skipped_stops_startup_with_the_reason() {
+    let site = Site::new().with("workshop/kit/doors/doors/mod.toml", VERSION);
+    let error = site.with_config("session.mods = ['kit:doors']").stops("is not installed");
+    assert_has(&error, "it is 1 folder too deep");
+}
+
+/// ID-7
+#[test]
+fn a_manifest_with_a_capital_loads_or_is_named() {
+    let content = Site::new().beside("Mod.toml", VERSION).load();
+    // Where file names ignore case, it is the manifest.
+    if content.mods.is_empty() {
+        assert_has(&lines(&content), "kit/ctf/Mod.toml: this is not read");
+        assert_eq!(content.problems[0].fix(), "rename it to mod.toml");
+    }
+}
+
 /// ID-2
 #[test]
 fn a_folder_that_breaks_the_naming_rule_is_skipped_and_logged() {

@@ -2,7 +2,9 @@
 
 mod archetypes;
 mod config;
+mod exports;
 mod layout;
+mod limits;
 mod manifest;
 mod protocol;
 mod reload;

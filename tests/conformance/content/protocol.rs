@@ -35,10 +35,9 @@ fn descriptor_set(file: &str, options: &[(u32, u8)]) -> Vec<u8> {
 
 /// PRO-1, PRO-3
 #[test]
-fn a_descriptor_set_is_read_in_preference_to_the_source() {
-    let compiled = |file, options| {
-        site(&signal("Source")).beside("protocol.pb", descriptor_set(file, options))
-    };
+fn a_descriptor_set_is_read_without_its_source() {
+    let compiled =
+        |file, options| Site::ctf("").beside("protocol.pb", descriptor_set(file, options));
     let module = compiled("kit/ctf/protocol.proto", &[(50000, 2), (50001, 1), (50002, 0)]).clean();
     let found: Vec<_> =
         module.signals.iter().map(|it| (&*it.name, it.audience, it.keep_newest)).collect();
@@ -49,6 +48,52 @@ fn a_descriptor_set_is_read_in_preference_to_the_source() {
     compiled("protocol.proto", &[]).drops("describes no file named kit/ctf/protocol.proto");
     site("").beside("protocol.pb", "not protobuf").drops("it is not a descriptor set");
     assert!(Site::ctf("").clean().signals.is_empty());
+}
+
+/// PRO-1, PRO-9
+#[test]
+fn a_descriptor_set_wins_with_a_warning_if_its_source_declares_otherwise() {
+    let beside = |source: &str| {
+        site(source).beside("protocol.pb", descriptor_set("kit/ctf/protocol.proto", &[(50000, 0)]))
+    };
+    let same = signal("Compiled");
+    beside(&format!("// Reworded.\n{same} message Plain {{}}")).clean();
+    for (source, expected) in [
+        (same.clone() + &signal("Added"), "but lacks the SERVER_MODS signal `added`"),
+        (same.replace("SERVER_MODS", "CLIENTS"), "but lacks the CLIENTS signal `compiled`"),
+        (String::new(), "but still has the SERVER_MODS signal `compiled`"),
+        (
+            same.clone() + "service Server { rpc Ask(Compiled) returns (Compiled); }",
+            "but lacks the request `ask`",
+        ),
+        (same.clone() + "?", "protocol.proto:5:1: protocol.pb is used unchecked"),
+    ] {
+        let content = beside(&source).warns(expected);
+        assert_eq!(content.mods[0].signals[0].name, "compiled");
+        assert_eq!(lines(&Content::from_bundle(content.bundle()).unwrap()), lines(&content));
+    }
+}
+
+/// PRO-10
+#[test]
+fn importing_an_absent_mods_schema_says_what_to_install() {
+    let importing = |place: &str| site(&format!("import '{place}/protocol.proto';"));
+    importing("ada/lib").drops(
+        "protocol.proto:4:1: it imports ada/lib/protocol.proto, and the mod ada:lib is not \
+         installed; install it in workshop/ada/lib",
+    );
+    importing("ironlark/freeroam").drops("since the host's stand-in has no schema");
+    importing("ada/lib").with_mod("ada:lib", "").drops("the mod ada:lib has no protocol.proto");
+}
+
+/// PRO-5
+#[test]
+fn a_flat_schema_may_have_any_number_of_dotted_names() {
+    let empty = "(.google.protobuf.Empty)";
+    let rpcs: String =
+        (0..99).map(|n| format!("rpc Ask{n}{empty} returns {empty} {{}}\n")).collect();
+    let body = format!("import 'google/protobuf/empty.proto'; service Server {{ {rpcs} }}");
+    assert_eq!(site(&body).clean().requests.len(), 99);
 }
 
 /// PRO-1, PRO-4

@@ -10,7 +10,7 @@ fn buffer(corners: [f32; 9]) -> Vec<u8> {
 
 const CORNERS: [f32; 9] = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 2.0];
 
-fn inline(bytes: &[u8]) -> Value {
+pub fn inline(bytes: &[u8]) -> Value {
     bytes.iter().fold("data:,".to_owned(), |uri, byte| uri + &format!("%{byte:02x}")).into()
 }
 
@@ -50,16 +50,16 @@ pub fn site(file: &str, bytes: impl AsRef<[u8]>) -> Site {
     Site::ctf(&format!("[[declares.archetype]]\nid = 'a'\nscene = '{file}'")).beside(file, bytes)
 }
 
-fn gltf(scene: Value) -> Site {
+pub fn gltf(scene: Value) -> Site {
     site("a.gltf", scene.to_string())
 }
 
-fn scene_of(site: Site) -> Arc<Scene> {
+pub fn scene_of(site: Site) -> Arc<Scene> {
     let Look::Scene(scene) = site.clean().archetypes[0].look.clone() else { unreachable!() };
     scene
 }
 
-fn map(text: &str) -> Site {
+pub fn map(text: &str) -> Site {
     Site::ctf("")
         .beside("map.toml", text)
         .beside("a.gltf", triangle().to_string())

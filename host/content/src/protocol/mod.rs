@@ -1,12 +1,14 @@
 //! The signals and requests that a mod's schema declares. Payloads stay opaque to the host.
 
+mod schema;
+
 use std::collections::BTreeSet;
 
 use prost_reflect::{DynamicMessage, Value};
 use serde::{Deserialize, Serialize};
 
+use self::schema::BUILT_IN;
 use crate::problem::{Document, Problem};
-use crate::schema::{self, BUILT_IN};
 use crate::source::{Folder, MAX_TEXT_BYTES};
 
 const MAX_NAME_BYTES: usize = 256;
@@ -47,32 +49,86 @@ pub(crate) struct Protocol {
     pub requests: Vec<String>,
 }
 
-pub(crate) fn load(folder: Folder<'_>, workshop: &str, id: &str) -> Result<Protocol, Problem> {
-    let own_name = format!("{}/protocol.proto", id.replace(':', "/"));
-    let compiled = folder.join("protocol.pb");
-    let (bytes, text) = match folder.source.read(&compiled, 4 * MAX_TEXT_BYTES)? {
-        Some(bytes) => (bytes, None),
-        None => match folder.source.text(&folder.join("protocol.proto"))? {
-            Some(text) => (
-                schema::compile(folder.source, workshop, folder.path, &own_name)?.into(),
-                Some(text),
-            ),
-            None => return Ok(Protocol::default()),
-        },
+impl Protocol {
+    /// Each declaration in words, which differ if the declarations do.
+    fn described(&self) -> BTreeSet<String> {
+        let signals = self.signals.iter().map(|Signal { name, audience, keep_newest }| {
+            let audience = match audience {
+                Audience::ServerMods => "SERVER_MODS",
+                Audience::ClientMods => "CLIENT_MODS",
+                Audience::Clients => "CLIENTS",
+            };
+            let keep = if *keep_newest { " that keeps NEWEST" } else { "" };
+            format!("the {audience} signal `{name}`{keep}")
+        });
+        signals.chain(self.requests.iter().map(|name| format!("the request `{name}`"))).collect()
+    }
+}
+
+/// The contract has `protocol.pb` win. File times do not survive a checkout or an archive, so it
+/// counts as stale when it declares something other than its source does.
+pub(crate) fn load(
+    folder: Folder<'_>,
+    workshop: &str,
+    id: &str,
+    warnings: &mut Vec<Problem>,
+) -> Result<Protocol, Problem> {
+    let path = folder.join("protocol.pb");
+    let Some(bytes) = folder.source.read(&path, 4 * MAX_TEXT_BYTES)? else {
+        return Ok(from_source(folder, workshop, id)?.unwrap_or_default());
     };
-    let path = text.as_ref().map_or(compiled, |text| text.path.clone());
+    let compiled = from_descriptors(&bytes, &path, None, id)?;
+    let doubt = match from_source(folder, workshop, id) {
+        Ok(source) => source.and_then(|source| difference(&source, &compiled)).map(|difference| {
+            let cause = format!("this is used in place of protocol.proto, but {difference}");
+            Problem::new(cause, "compile it again, or delete it to use protocol.proto")
+                .in_file(&path)
+        }),
+        Err(fault) => {
+            Some(fault.introduced_by("protocol.pb is used unchecked, since its source has a fault"))
+        }
+    };
+    warnings.extend(doubt.map(Problem::warning));
+    Ok(compiled)
+}
+
+fn difference(source: &Protocol, compiled: &Protocol) -> Option<String> {
+    let (source, compiled) = (source.described(), compiled.described());
+    let added = source.difference(&compiled).map(|it| format!("lacks {it}"));
+    added.chain(compiled.difference(&source).map(|it| format!("still has {it}"))).next()
+}
+
+fn from_source(folder: Folder<'_>, workshop: &str, id: &str) -> Result<Option<Protocol>, Problem> {
+    let path = folder.join("protocol.proto");
+    let Some(text) = folder.source.text(&path)? else { return Ok(None) };
+    let bytes = schema::compile(folder.source, workshop, folder.path, &schema_name(id))?;
+    from_descriptors(&bytes, &path, Some(text), id).map(Some)
+}
+
+/// What a mod's own schema is called in a descriptor set and in an import.
+fn schema_name(id: &str) -> String {
+    format!("{}/protocol.proto", id.replace(':', "/"))
+}
+
+fn from_descriptors(
+    bytes: &[u8],
+    path: &str,
+    text: Option<Document>,
+    id: &str,
+) -> Result<Protocol, Problem> {
+    let own_name = schema_name(id);
     let unusable = |cause: String| {
         Problem::new(cause, "delete protocol.pb, and the host compiles protocol.proto itself")
-            .in_file(&path)
+            .in_file(path)
     };
     // The set is read as data and never linked, so nothing in it is interpreted.
     let layout =
         BUILT_IN.get_message_by_name("google.protobuf.FileDescriptorSet").expect("it is built in");
-    let set = DynamicMessage::decode(layout, &bytes[..])
+    let set = DynamicMessage::decode(layout, bytes)
         .map_err(|error| unusable(format!("it is not a descriptor set: {error}")))?;
     let file = messages(&set, "file").find(|file| string(file, "name") == own_name);
     let file = file.ok_or_else(|| unusable(format!("it describes no file named {own_name}")))?;
-    Reader { file, text, path: &path, names: BTreeSet::new() }.read(id)
+    Reader { file, text, path, names: BTreeSet::new() }.read(id)
 }
 
 struct Reader<'a> {

@@ -11,7 +11,9 @@ use protox::file::{ChainFileResolver, File, FileResolver, GoogleFileResolver};
 use protox::{Compiler, Error};
 
 use crate::problem::{Document, Problem};
-use crate::source::{MAX_TEXT_BYTES, Source, confine};
+use crate::selection::is_stock;
+use crate::source::{Folder, MAX_TEXT_BYTES, Source, confine};
+use crate::syntax::is_mod_id;
 
 const OPTIONS_FILE: &str = "ironlark/options.proto";
 /// The compiler recurses once for each import, bracket and step of a dotted option.
@@ -29,7 +31,7 @@ fn built_in_files() -> ChainFileResolver {
     impl FileResolver for Options {
         fn open_file(&self, name: &str) -> Result<File, Error> {
             match name {
-                OPTIONS_FILE => File::from_source(name, include_str!("options.proto")),
+                OPTIONS_FILE => File::from_source(name, include_str!("../options.proto")),
                 _ => Err(Error::file_not_found(name)),
             }
         }
@@ -52,6 +54,8 @@ struct Progress {
     opened: BTreeMap<String, Document>,
     /// Why the resolver gave up, which the compiler's error type cannot carry.
     refusal: Option<Problem>,
+    /// The import that is nowhere.
+    missing: Option<String>,
 }
 
 impl Imports {
@@ -81,7 +85,10 @@ impl FileResolver for Imports {
                 self.progress.borrow_mut().opened.insert(name.to_owned(), file.clone());
                 File::from_source(name, &file.text)
             }
-            Ok(None) => Err(Error::file_not_found(name)),
+            Ok(None) => {
+                self.progress.borrow_mut().missing = Some(name.to_owned());
+                Err(Error::file_not_found(name))
+            }
             Err(problem) => {
                 Err(Error::new(self.progress.borrow_mut().refusal.insert(problem).clone()))
             }
@@ -109,16 +116,41 @@ pub(crate) fn compile(
         Err(error) => error,
     };
 
-    let Progress { opened, refusal } = progress.take();
-    let fix =
-        error.help().map_or_else(|| "correct the schema here".to_owned(), |help| help.to_string());
+    let Progress { opened, refusal, missing } = progress.take();
+    let (cause, fix) = match missing {
+        Some(import) => explain_absent_mod(source, workshop, &import).unwrap_or_else(|| {
+            (error.to_string(), format!("put it in {folder}/ or {workshop}/, or correct the path"))
+        }),
+        None => {
+            let help = error.help().map(|help| help.to_string());
+            (error.to_string(), help.unwrap_or_else(|| "correct the schema here".to_owned()))
+        }
+    };
     let label = error.labels().and_then(Iterator::last);
     Err(refusal.unwrap_or_else(|| match (error.file().and_then(|file| opened.get(file)), label) {
         (Some(file), Some(at)) => {
-            file.syntax_error(at.offset()..at.offset() + at.len(), error.to_string(), &fix)
+            file.syntax_error(at.offset()..at.offset() + at.len(), cause, &fix)
         }
-        _ => Problem::new(error.to_string(), fix).in_file(&format!("{workshop}/{name}")),
+        _ => Problem::new(cause, fix).in_file(&format!("{workshop}/{name}")),
     }))
+}
+
+/// The cause and the fix, if the import that is missing is another mod's schema.
+fn explain_absent_mod(source: &Source, workshop: &str, import: &str) -> Option<(String, String)> {
+    let place = import.strip_suffix("/protocol.proto")?;
+    let id = Some(place.replace('/', ":")).filter(|id| is_mod_id(id))?;
+    let path = format!("{workshop}/{place}");
+    let (state, fix) = if (Folder { source, path: &path }).has("mod.toml") {
+        ("has no protocol.proto", format!("get that file from its author, and put it in {path}"))
+    } else if is_stock(&id) {
+        (
+            "is not installed",
+            format!("install it in {path}, since the host's stand-in has no schema"),
+        )
+    } else {
+        ("is not installed", format!("install it in {path}"))
+    };
+    Some((format!("it imports {import}, and the mod {id} {state}"), fix))
 }
 
 /// Refuses brackets or dotted names deep enough to overflow the compiler's stack.
@@ -141,8 +173,8 @@ fn check_nesting(file: &Document) -> Result<(), Problem> {
                 }
                 at += 1;
             }
-            (b'{' | b'[' | b'<', _) => depth += 1,
-            (b'}' | b']' | b'>', _) => depth = depth.saturating_sub(1),
+            (b'{' | b'[' | b'<', _) => (depth, dots) = (depth + 1, 0),
+            (b'}' | b']' | b'>', _) => (depth, dots) = (depth.saturating_sub(1), 0),
             (b'.', _) => dots += 1,
             (b';' | b',' | b'=' | b':', _) => dots = 0,
             _ => {}
