@@ -28,6 +28,7 @@ mod hearing;
 mod message;
 mod obeying;
 mod pet;
+mod records;
 mod species;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -39,6 +40,7 @@ use serde::{Deserialize, Serialize};
 pub use self::behaviour::Behaviour;
 pub use self::message::{Kind, Message, MessageError};
 use self::pet::Pet;
+use self::records::Unclaimed;
 pub use self::species::{FoodChain, Relation, Species};
 use crate::actions::{self, Deed};
 use crate::things::{self, Instance, Lifecycle};
@@ -49,6 +51,9 @@ use crate::{Entity, Key, Refusal, Result, ServerMod, chat, field, random};
 pub const CHANNEL: i32 = 9000;
 
 /// All of a mod's pets. Keep it in the mod's struct, and they carry on through a reload.
+///
+/// Owners and homes also outlast a restart, in the mod's storage under `roost-pets/`. With
+/// `save-entities` in `mod.toml`, so do names, places, and pets that the operator spawned.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Pets {
     pets: BTreeMap<Key, Pet>,
@@ -59,15 +64,36 @@ pub struct Pets {
     /// When each pet next needs attention, so that a tick costs only the pets that are due.
     #[serde(skip)]
     agenda: BTreeSet<(u64, Key)>,
+    /// Read from storage when first needed, and empty once `start` has run.
+    #[serde(skip)]
+    unclaimed: Option<Unclaimed>,
 }
 
 impl Pets {
     /// Spawns a pet that wanders within `range` of `home`, and goes back there when it has nothing
     /// to do. A pet spawned in any other way stays where it is left.
+    ///
+    /// Before [`start`](Self::start), as in `init`, it gives back the pet that the same species and
+    /// home gave before a restart: the saved entity if there is one, or else a new one with the
+    /// same owner.
     pub fn spawn(&mut self, species: &str, home: Vec3, range: f32) -> Result<Entity, Refusal> {
-        let entity = Entity::spawn(species, home, random::between(0.0..std::f32::consts::TAU))?;
+        let bare = species.rsplit('/').next().unwrap_or(species);
+        let unclaimed = self.unclaimed.get_or_insert_with(|| Unclaimed::load(&self.pets));
+        let earlier = unclaimed.claim(bare, home);
+        let entity = match earlier.and_then(|(key, _)| Entity::by_key(key)) {
+            Some(saved) => saved,
+            None => Entity::spawn(species, home, random::between(0.0..std::f32::consts::TAU))?,
+        };
         let key = entity.key()?;
-        self.pets.entry(key).or_insert_with(|| Pet::new(key)).territory = Some((home, range));
+        if let Some((replaced, _)) = earlier.filter(|(earlier, _)| *earlier != key) {
+            records::forget(replaced);
+        }
+        let mut pet = Pet::remembering(key, earlier.map(|(_, record)| record).unwrap_or_default());
+        pet.territory = Some((home, range));
+        pet.write_record(bare);
+        // The caller may yet fail, which undoes that write, so the pet writes again as it wakes.
+        pet.recorded.territory = None;
+        self.pets.insert(key, pet);
         Ok(entity)
     }
 
@@ -85,16 +111,12 @@ impl Pets {
     ) -> Result {
         self.species =
             species.into_iter().map(|it| it.placed_in(&self.food_chain).into()).collect();
-        let mut before = std::mem::take(&mut self.pets);
-        for instance in things::instances() {
-            self.pets.extend(before.remove_entry(&instance.key));
-            self.wake(&instance, time::now());
-        }
+        self.wake_all();
 
         things::on_lifecycle(move |state, context, change| {
             match change {
                 Lifecycle::Appeared(instance) => pets(state).wake(instance, context.now),
-                Lifecycle::Gone(instance) => drop(pets(state).pets.remove(&instance.key)),
+                Lifecycle::Gone(instance) => pets(state).forget(instance.key),
             }
             Ok(())
         });
@@ -117,12 +139,36 @@ impl Pets {
         Ok(())
     }
 
+    /// Matches the instances that are here with what the last build, or else storage, knew of them.
+    fn wake_all(&mut self) {
+        let unclaimed = self.unclaimed.replace(Unclaimed::none());
+        let unclaimed = unclaimed.unwrap_or_else(|| Unclaimed::load(&self.pets));
+        let mut stored: BTreeMap<_, _> = unclaimed.into_records().collect();
+        let mut before = std::mem::take(&mut self.pets);
+        for instance in things::instances() {
+            let key = instance.key;
+            let record = stored.remove(&key).filter(|_| self.species_of(&instance).is_some());
+            let pet = before.remove(&key).or_else(|| Some(Pet::remembering(key, record?)));
+            self.pets.extend(pet.map(|pet| (key, pet)));
+            self.wake(&instance, time::now());
+        }
+        stored.into_keys().chain(before.into_keys()).for_each(records::forget);
+    }
+
+    fn species_of(&self, instance: &Instance) -> Option<Rc<Species>> {
+        self.species.iter().find(|it| it.name == instance.archetype).cloned()
+    }
+
+    fn forget(&mut self, key: Key) {
+        if self.pets.remove(&key).is_some_and(|pet| pet.has_record()) {
+            records::forget(key);
+        }
+    }
+
     fn wake(&mut self, instance: &Instance, now: u64) {
-        let Some(species) = self.species.iter().find(|it| it.name == instance.archetype) else {
-            return;
-        };
+        let Some(species) = self.species_of(instance) else { return };
         let pet = self.pets.entry(instance.key).or_insert_with(|| Pet::new(instance.key));
-        pet.species = species.clone();
+        pet.species = species;
         self.with_pet(instance.key, |pet| pet.wake(now));
     }
 
@@ -133,13 +179,14 @@ impl Pets {
         }
     }
 
-    /// Lets a pet act, and keeps its entry in the agenda true.
+    /// Lets a pet act, and keeps its record and its entry in the agenda true.
     fn with_pet(&mut self, key: Key, act: impl FnOnce(&mut Pet) -> Result<(), Refusal>) {
         let Some(pet) = self.pets.get_mut(&key) else { return };
         if act(pet).is_err() {
             // The host has logged why. Most often the pet has gone, and the news is on its way.
             pet.give_up();
         }
+        pet.keep_record();
         let due = pet.due();
         if due != pet.listed_at {
             self.agenda.remove(&(pet.listed_at, key));
@@ -154,6 +201,7 @@ impl Pets {
         let mut set = |pet: Option<Key>, item| {
             if let Some(pet) = pet.and_then(|key| self.pets.get_mut(&key)) {
                 pet.carrying = item;
+                pet.keep_record();
             }
         };
         match deed.verb.as_str() {

@@ -45,7 +45,8 @@ impl Pet {
             Err(error) => return self.excuse(&error.to_string(), speaker),
         };
         let Speaker { profile, session, key: body, .. } = *speaker;
-        self.owner = Some(Owner { profile, session, body });
+        let is_guest = session.is_some_and(|session| session.is_guest());
+        self.owner = Some(Owner { profile, session, body, is_guest });
 
         // A mod or the operator can take an item away with no deed to say so.
         let around = self.entity.sense(SIGHT)?;

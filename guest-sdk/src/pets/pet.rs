@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::doing::{Progress, Task};
 use super::message::place_pair;
+use super::records::Record;
 use super::{Behaviour, CHANNEL, Relation, Species};
 use crate::actions::Action;
 use crate::chat::Volume;
@@ -58,14 +59,19 @@ pub(super) struct Pet {
     /// Its place in the agenda. Zero until it is awake in this build.
     #[serde(skip)]
     pub listed_at: u64,
+    /// What storage is known to hold of it.
+    #[serde(default)]
+    pub recorded: Record,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct Owner {
     /// Knows a player again after a rejoin. Those who have none are known by session or key.
     pub profile: Option<ProfileId>,
     pub session: Option<SessionId>,
     pub body: Key,
+    #[serde(default)]
+    pub is_guest: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -106,6 +112,7 @@ impl Pet {
             looks_at: 0,
             introduces_at: 0,
             listed_at: 0,
+            recorded: Record::default(),
         }
     }
 

@@ -5,6 +5,7 @@
 
 mod behaviours;
 mod protocol;
+mod restarts;
 
 use roost_tests::{Game, Mod, Stage};
 use roost_world::{EntityView, Vec3};

@@ -17,7 +17,10 @@ impl ServerMod for Kennel {
         self.pets.spawn("dog", vec3(2.0, 0.3, 14.0), 4.0)?;
         self.pets.spawn("dog", vec3(6.0, 0.3, 16.0), 4.0)?;
         self.pets.spawn("cat", vec3(30.0, 0.2, -14.0), 4.0)?;
-        Entity::spawn("ball", vec3(4.0, 0.2, 9.0), 0.0)?;
+        // `pets.spawn` finds a saved pet again by itself. Other saved things must be looked for.
+        if Entity::by_id("ball")?.is_none() {
+            Entity::spawn("ball", vec3(4.0, 0.2, 9.0), 0.0)?.set_id("ball")?;
+        }
         Ok(())
     }
 
