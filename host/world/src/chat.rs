@@ -6,159 +6,103 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use glam::Vec3;
 use slotmap::SecondaryMap;
-use uuid::Uuid;
 
-use crate::entity::{Access, Slot};
-use crate::physics::{Grid, SEARCH_CAP, cube};
+use crate::context::Context;
+use crate::entities::{Access, Entities};
+use crate::geometry::grid::{Grid, SEARCH_CAP, cube};
+use crate::model::Slot;
+use crate::physics::Physics;
+use crate::players::Players;
 use crate::refusal::refusal;
-use crate::{Caller, EntityId, Event, Key, ModId, Refusal, SessionId, Who, World};
+use crate::values::promise;
+use crate::{Caller, EntityId, Event, Key, Loudness, Message, ModId, PUBLIC_CHANNEL, Refusal, Who};
 
-/// Where `say` goes, and what players hear.
-pub const PUBLIC_CHANNEL: i32 = 0;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Loudness {
-    Whisper,
-    Say,
-    Shout,
-}
-
-impl Loudness {
-    /// How many metres it carries.
-    pub fn range(self) -> f32 {
-        match self {
-            Self::Whisper => 10.0,
-            Self::Say => 20.0,
-            Self::Shout => 100.0,
-        }
-    }
-}
-
-/// Words, and who spoke them as the host knows it.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Message {
-    pub channel: i32,
-    pub loudness: Loudness,
-    pub text: String,
-    /// Acted out rather than spoken. Only players notice it.
-    pub is_emote: bool,
-    pub key: Key,
-    pub name: Arc<str>,
-    pub position: Vec3,
-    pub session: Option<SessionId>,
-    pub profile: Option<Uuid>,
-}
-
+#[derive(Default)]
 pub(crate) struct Chat {
-    /// The entities through which some mod listens.
-    pub ears: Grid,
     /// Each caller's reach is checked again whenever there is something to hear.
-    pub listeners: SecondaryMap<Slot, Vec<(Caller, i32)>>,
+    listeners: SecondaryMap<Slot, Vec<(Caller, i32)>>,
     /// What is yet to be heard, with the tick on which it was said.
-    in_the_air: VecDeque<(u64, Event)>,
+    unheard: VecDeque<(u64, Event)>,
     spoken_this_tick: BTreeMap<ModId, u32>,
 }
 
-impl Default for Chat {
-    fn default() -> Self {
-        Self {
-            ears: Grid::columns(20.0),
-            listeners: SecondaryMap::new(),
-            in_the_air: VecDeque::new(),
-            spoken_this_tick: BTreeMap::new(),
-        }
-    }
+pub(crate) struct Speech<'a> {
+    pub speaker: Slot,
+    pub channel: i32,
+    pub loudness: Loudness,
+    pub text: &'a str,
+    pub is_emote: bool,
 }
 
-impl World {
-    /// Speaks through an entity that the caller may write.
-    pub fn speak(
-        &mut self,
-        caller: Caller,
-        through: EntityId,
-        channel: i32,
-        loudness: Loudness,
-        text: &str,
-    ) -> Result<(), Refusal> {
-        self.reach(caller, through, Access::Write)?;
-        self.check_speech(text)?;
-        if let Who::Mod(me) = caller.who {
-            let (spoken, limit) =
-                (self.chat.spoken_this_tick.entry(me).or_default(), self.limits.chat_per_tick);
-            if *spoken >= limit {
-                return Err(refusal!(
-                    Overloaded,
-                    "a mod may speak {limit} times a tick; wait for the next"
-                ));
-            }
-            *spoken += 1;
+impl Chat {
+    /// Counts one more message against what a mod may speak in this tick.
+    pub fn count_message(&mut self, cx: &Context, of: ModId) -> Result<(), Refusal> {
+        let (spoken, limit) =
+            (self.spoken_this_tick.entry(of).or_default(), cx.limits.chat_per_tick);
+        if *spoken >= limit {
+            return Err(refusal!(
+                Overloaded,
+                "a mod may speak {limit} times a tick; wait for the next"
+            ));
         }
-        self.utter(through.slot, channel, loudness, text, false);
+        *spoken += 1;
         Ok(())
     }
 
-    pub(crate) fn check_speech(&self, text: &str) -> Result<(), Refusal> {
-        let cap = self.limits.chat_bytes as usize;
-        if text.len() > cap {
-            Err(Refusal::too_large("the message", text.len(), cap))
-        } else {
-            Ok(())
-        }
-    }
-
-    pub(crate) fn utter(
+    pub fn say(
         &mut self,
-        slot: Slot,
-        channel: i32,
-        loudness: Loudness,
-        text: &str,
-        is_emote: bool,
+        cx: &Context,
+        entities: &Entities,
+        physics: &Physics,
+        players: &Players,
+        speech: Speech<'_>,
     ) {
-        self.work.add(500 + text.len());
-        let speaker = &self.entities[slot];
+        let Speech { speaker: slot, channel, loudness, text, is_emote } = speech;
+        cx.work.add(500 + text.len());
+        let speaker = &entities[slot];
         let message = Arc::new(Message {
             channel,
             loudness,
             text: text.into(),
             is_emote,
             key: speaker.key,
-            name: self.common_name(speaker).clone(),
+            name: players.common_name(speaker).clone(),
             position: speaker.position(),
             session: speaker.player,
-            profile: speaker.player.and_then(|session| self.player(session)?.profile),
+            profile: speaker.player.and_then(|session| players.get(session)?.profile),
         });
         let in_range = |grid: &Grid, hear: &mut dyn FnMut(Slot, f32)| {
             grid.overlapping(
                 &cube(message.position, loudness.range()),
                 SEARCH_CAP,
-                &self.work,
+                &cx.work,
                 |entry| {
-                    self.work.add(40);
-                    let distance = self.entities[entry.slot].position().distance(message.position);
+                    cx.work.add(40);
+                    let distance = entities[entry.slot].position().distance(message.position);
                     if distance <= loudness.range() && entry.slot != slot {
                         hear(entry.slot, distance);
                     }
                 },
             );
         };
-        let mut players = Vec::new();
+        let mut hearers = Vec::new();
         if channel == PUBLIC_CHANNEL {
-            in_range(&self.physics.beings, &mut |ear, _| players.extend(self.entities[ear].player));
-            players.sort_unstable();
+            in_range(physics.movers(), &mut |listener, _| {
+                hearers.extend(entities[listener].player)
+            });
+            hearers.sort_unstable();
         }
         let mut mods = BTreeMap::<ModId, Vec<(Key, f32)>>::new();
-        in_range(&self.chat.ears, &mut |ear, distance| {
-            for &(caller, tuned) in &self.chat.listeners[ear] {
-                self.work.add(10);
+        in_range(entities.listening(), &mut |listener, distance| {
+            for &(caller, tuned) in &self.listeners[listener] {
+                cx.work.add(10);
                 if let Who::Mod(to) = caller.who
                     && tuned == channel
                     && !is_emote
-                    && self.may(caller, &self.entities[ear], Access::Write)
+                    && entities[listener].allows(cx, caller, Access::Write)
                 {
-                    mods.entry(to).or_default().push((self.entities[ear].key, distance));
+                    mods.entry(to).or_default().push((entities[listener].key, distance));
                 }
             }
         });
@@ -167,24 +111,23 @@ impl World {
             message: message.clone(),
             listeners,
         });
-        let said = Event::Said { message: message.clone(), players };
-        self.chat
-            .in_the_air
-            .extend([said].into_iter().chain(heard).map(|event| (self.tick, event)));
+        let said = Event::Said { message: message.clone(), players: hearers };
+        self.unheard.extend([said].into_iter().chain(heard).map(|event| (cx.tick, event)));
     }
 
-    /// Listens through an entity that the caller may write, for as long as it may.
     pub fn listen(
         &mut self,
+        cx: &Context,
+        entities: &mut Entities,
         caller: Caller,
         through: EntityId,
         channel: i32,
     ) -> Result<(), Refusal> {
-        self.work.add(250);
-        let entity = self.reach(caller, through, Access::Write)?;
-        let (slot, owner, position) = (through.slot, entity.owner, entity.position());
-        let known = self.chat.listeners.get(slot).into_iter().flatten();
-        let limit = self.limits.channels_per_listener;
+        cx.work.add(250);
+        entities.reach(cx, caller, through, Access::Write)?;
+        let slot = through.slot;
+        let known = self.listeners.get(slot).into_iter().flatten();
+        let limit = cx.limits.channels_per_listener;
         if known.filter(|(it, tuned)| it.who == caller.who && *tuned != channel).count()
             >= limit as usize
         {
@@ -193,49 +136,47 @@ impl World {
                 "an entity listens on at most {limit} channels; stop one first"
             ));
         }
-        self.deafen(slot, |who, tuned| (who, tuned) == (caller.who, channel));
-        if let Some(entry) = self.chat.listeners.entry(slot) {
+        self.stop_listeners(entities, slot, |who, tuned| (who, tuned) == (caller.who, channel));
+        if let Some(entry) = self.listeners.entry(slot) {
             entry.or_default().push((caller, channel));
         }
-        self.entities[slot].listens = true;
-        self.chat.ears.put_point(owner, slot, position);
+        entities.set_listens(slot, true);
+
         Ok(())
     }
 
-    pub fn stop_listening(
+    pub fn stop_listeners(
         &mut self,
-        caller: Caller,
-        through: EntityId,
-        channel: i32,
-    ) -> Result<(), Refusal> {
-        self.work.add(150);
-        self.live(through)?;
-        self.deafen(through.slot, |who, tuned| (who, tuned) == (caller.who, channel));
-        Ok(())
-    }
-
-    pub(crate) fn deafen(&mut self, slot: Slot, stops: impl Fn(Who, i32) -> bool) {
-        let Some(listeners) = self.chat.listeners.get_mut(slot) else { return };
+        entities: &mut Entities,
+        slot: Slot,
+        stops: impl Fn(Who, i32) -> bool,
+    ) {
+        let Some(listeners) = self.listeners.get_mut(slot) else { return };
         listeners.retain(|&(caller, channel)| !stops(caller.who, channel));
         if listeners.is_empty() {
-            self.chat.listeners.remove(slot);
-            self.chat.ears.remove(slot);
-            self.entities[slot].listens = false;
+            self.listeners.remove(slot);
+
+            entities.set_listens(slot, false);
         }
     }
 
-    pub(crate) fn forget_listeners(&mut self, of: ModId) {
-        for slot in self.chat.listeners.keys().collect::<Vec<_>>() {
-            self.deafen(slot, |who, _| who == Who::Mod(of));
+    pub fn forget_mod(&mut self, entities: &mut Entities, of: ModId) {
+        for slot in self.listeners.keys().collect::<Vec<_>>() {
+            self.stop_listeners(entities, slot, |who, _| who == Who::Mod(of));
         }
     }
 
-    pub(crate) fn step_chat(&mut self) {
-        self.chat.spoken_this_tick.clear();
-        while let Some((_, event)) =
-            self.chat.in_the_air.pop_front_if(|(said, _)| *said < self.tick)
-        {
-            self.events.push(event);
+    pub fn step(&mut self, cx: &mut Context) {
+        self.spoken_this_tick.clear();
+        while let Some((_, event)) = self.unheard.pop_front_if(|(said, _)| *said < cx.tick) {
+            cx.raise(event);
         }
+    }
+
+    pub fn check_invariants(&self, entities: &Entities) -> Result<(), &'static str> {
+        promise(
+            self.listeners.keys().all(|it| entities.contains(it)),
+            "listeners are live entities",
+        )
     }
 }

@@ -18,53 +18,48 @@
 //! # Ok::<(), roost_world::Refusal>(())
 //! ```
 
-mod action;
-mod audit;
+// Each group of modules uses only the groups above it, and each system only those before it.
+// Plain values and their checks:
 mod catalog;
-mod chat;
-mod clearing;
-mod command;
-mod entity;
-mod events;
-mod field;
-mod journal;
 mod limits;
+mod model;
+mod refusal;
+mod spelling;
+mod values;
+
+// What systems are built from:
+mod context;
+mod fair_queues;
+mod geometry;
+mod random;
+mod work;
+
+// The systems, in the order entities, physics, players, then the rest, and actions last:
+mod actions;
+mod cards;
+mod chat;
+mod entities;
 mod physics;
 mod players;
-mod random;
-mod refusal;
-mod snapshot;
-mod spelling;
 mod timers;
-mod values;
-mod view;
+mod units;
+mod verbs;
+
 mod world;
 
-pub use action::{
-    Action, ActionId, Asker, Deed, Failure, Frame, LineError, ModVerb, Outcome, ParseError, Party,
-    Submitted, Target, Task, Verb, VerbKind,
-};
 pub use catalog::*;
-pub use chat::{Loudness, Message, PUBLIC_CHANNEL};
-pub use clearing::Clearing;
-pub use command::UnitId;
-pub use entity::{Caller, DEFAULT_SPEED, EntityId, Key, Label, Pose, Transform, Value, Who};
-pub use events::{ContactEdge, Event, Lifecycle, PhysicsObject, Subject};
-pub use field::{
-    CardId, FIELD_METHODS, FieldAction, FieldError, FieldEvent, FieldState, FieldTarget, Load,
-    Loss, Offset, Scanned,
+pub use entities::{
+    Changes, DEFAULT_SPEED, EntityView, ModSnapshot, SavedChange, SavedEntity, Snapshot, Usage,
 };
 pub use glam::{Quat, Vec2, Vec3};
-pub use journal::SavedChange;
 pub use limits::{Limits, WORLD_EXTENT};
-pub use physics::{RayHit, Sensed};
-pub use players::{Identity, Persona, Player, Roster, SessionId, UseMiss};
+pub use model::*;
+pub use physics::RayHit;
+pub use players::{Identity, Persona, Roster};
 pub use random::Random;
 pub use refusal::{Refusal, RefusalKind};
-pub use snapshot::{ModSnapshot, SavedEntity, Snapshot};
 pub use spelling::{composed, name_key};
-pub use timers::TimerId;
 pub use uuid::Uuid;
 pub use values::yaw_of;
-pub use view::{Changes, EntityView};
-pub use world::{Settings, Usage, World};
+pub use verbs::ModVerb;
+pub use world::{Clearing, Sensed, World};

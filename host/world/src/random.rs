@@ -5,7 +5,8 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 use uuid::{Builder, Uuid};
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::{ModId, Settings, World};
+use crate::context::{Context, PerMod};
+use crate::{ModId, Settings};
 
 /// A repeatable stream of random values.
 #[derive(Debug)]
@@ -45,15 +46,26 @@ pub(crate) fn named_uuid(name: &str) -> Uuid {
     Builder::from_custom_bytes(xxh3_128(name.as_bytes()).to_be_bytes()).into_uuid()
 }
 
-impl World {
-    /// A mod's own stream.
-    pub fn random(&mut self, of: ModId) -> &mut Random {
-        &mut self.mods[of].random
+/// The streams that the world keeps for others.
+pub(crate) struct RandomStreams {
+    by_mod: PerMod<Random>,
+    event_ids: Random,
+}
+
+impl RandomStreams {
+    pub fn new(cx: &Context) -> Self {
+        Self {
+            by_mod: cx.mods.each(|info| Random::new(&cx.settings, &info.name)),
+            event_ids: Random::new(&cx.settings, "events"),
+        }
     }
 
-    /// A new UUIDv7 for an event. Its time counts from the start of the session.
-    pub fn event_id(&mut self) -> Uuid {
-        let millis = self.tick * 1000 / u64::from(self.settings.tick_rate);
+    pub fn of(&mut self, id: ModId) -> &mut Random {
+        &mut self.by_mod[id]
+    }
+
+    pub fn event_id(&mut self, cx: &Context) -> Uuid {
+        let millis = cx.tick * 1000 / u64::from(cx.settings.tick_rate);
         Builder::from_unix_timestamp_millis(millis, &self.event_ids.bytes()).into_uuid()
     }
 }

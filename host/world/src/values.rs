@@ -20,6 +20,11 @@ pub(crate) fn magnitude(what: &str, value: f32) -> Result<f32, Refusal> {
     Err(refusal!(BadValue, "{what} must not be negative or over {WORLD_EXTENT}, but is {value:?}"))
 }
 
+/// A range that a caller may have asked for, kept within the most that is allowed.
+pub(crate) fn narrowed(range: Option<f32>, most: f32) -> Result<f32, Refusal> {
+    range.map_or(Ok(most), |range| Ok(magnitude("a range", range)?.min(most)))
+}
+
 pub(crate) fn in_world(point: Vec3) -> bool {
     point.abs().cmple(Vec3::splat(WORLD_EXTENT)).all()
 }
@@ -50,6 +55,14 @@ pub(crate) fn rotation(value: Quat) -> Result<Quat, Refusal> {
     ))
 }
 
+/// What is said, or typed after a verb.
+pub(crate) fn speech(text: &str, cap: u32) -> Result<(), Refusal> {
+    if text.len() > cap as usize {
+        return Err(Refusal::too_large("the message", text.len(), cap as usize));
+    }
+    Ok(())
+}
+
 /// Text that players will see: short, on one line, and visible unless it is empty.
 pub(crate) fn text(what: &str, text: &str, cap: u32) -> Result<(), Refusal> {
     let invisible = |c: char| {
@@ -70,6 +83,15 @@ pub(crate) fn text(what: &str, text: &str, cap: u32) -> Result<(), Refusal> {
     } else {
         Ok(())
     }
+}
+
+pub(crate) fn hash_floats(hasher: &mut impl std::hash::Hasher, floats: &[f32]) {
+    floats.iter().for_each(|float| hasher.write_u32(float.to_bits()));
+}
+
+/// Names one of the world's own promises if it does not hold.
+pub(crate) fn promise(holds: bool, what: &'static str) -> Result<(), &'static str> {
+    if holds { Ok(()) } else { Err(what) }
 }
 
 /// The `(x, z)` of a point.

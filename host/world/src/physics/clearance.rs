@@ -11,7 +11,7 @@ use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use super::Physics;
 use super::grid::overlap;
 use crate::values::flat;
-use crate::world::Work;
+use crate::work::Work;
 
 /// How far around a walker a clearance reaches at most.
 const REACH: Vec3 = Vec3::new(2.0, 0.1, 2.0);

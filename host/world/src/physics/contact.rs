@@ -8,10 +8,12 @@ use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
 use smallvec::SmallVec;
 
-use super::grid::{Entry, widened};
-use super::{Placed, SEARCH_CAP};
-use crate::entity::Slot;
-use crate::{ContactEdge, Event, ModId, PhysicsObject, SessionId, World};
+use super::grid::{Entry, SEARCH_CAP, widened};
+use super::{Physics, PhysicsMut, Placed};
+use crate::context::Context;
+use crate::entities::{Entities, Entity};
+use crate::model::Slot;
+use crate::{ContactEdge, Event, ModId, PhysicsObject, SessionId};
 
 /// A touch starts within the first distance and ends beyond the second, so it does not flicker.
 const START_MARGIN: f32 = 0.01;
@@ -30,7 +32,7 @@ struct Touch {
 }
 
 #[derive(Default)]
-pub(crate) struct Contacts {
+pub(super) struct Contacts {
     /// A touch between two entities is stored from both sides.
     touches: BTreeMap<(Slot, Other), Touch>,
     /// The quota is for each two spawners, so a mod can use up only what it takes part in.
@@ -40,45 +42,51 @@ pub(crate) struct Contacts {
 }
 
 impl Contacts {
-    pub fn pairs(&self) -> impl Iterator<Item = (Slot, Other)> {
-        self.touches.keys().copied()
-    }
-
-    pub fn is_touching(&self, slot: Slot, other: Other) -> bool {
-        self.touches.contains_key(&(slot, other))
+    pub fn are_mutual(&self, entities: &Entities) -> bool {
+        self.touches.keys().all(|&(slot, other)| {
+            entities.contains(slot)
+                && other.is_none_or(|it| self.touches.contains_key(&(it, Some(slot))))
+        })
     }
 }
 
-impl World {
+impl Physics {
+    /// Each touch, from each of its sides.
+    pub fn contacts(&self) -> impl Iterator<Item = (Slot, Other)> {
+        self.contacts.touches.keys().copied()
+    }
+}
+
+impl PhysicsMut<'_> {
     fn touching(&self, slot: Slot) -> SmallVec<[Other; 8]> {
-        let count = self.entities[slot].motion.touches as usize;
+        let count = self.physics.motions[slot].touches as usize;
         if count == 0 {
             return SmallVec::new();
         }
-        self.work.add(60 + 10 * count);
+        self.cx.work.add(60 + 10 * count);
         let from_here = self.physics.contacts.touches.range((slot, None)..);
         from_here.take(count).map(|(&(_, other), _)| other).collect()
     }
 
     fn meets(&self, me: &Placed, other: Other, margin: f32) -> bool {
         match other {
-            None => me.is_on_terrain(margin, &self.physics.terrain, &self.work),
+            None => me.is_on_terrain(margin, &self.physics.terrain, &self.cx.work),
             Some(other) => self.entities[other]
                 .placed()
-                .is_some_and(|it| me.is_within(margin, &it, &self.work)),
+                .is_some_and(|it| me.is_within(margin, &it, &self.cx.work)),
         }
     }
 
     fn meeting_point(&self, slot: Slot, other: Other) -> Option<Vec3> {
         let me = self.entities[slot].placed()?;
         match other {
-            None => me.point_on_terrain(&self.physics.terrain, &self.work),
-            Some(other) => me.meeting_point(&self.entities[other].placed()?, &self.work),
+            None => me.point_on_terrain(&self.physics.terrain, &self.cx.work),
+            Some(other) => me.meeting_point(&self.entities[other].placed()?, &self.cx.work),
         }
     }
 
     pub(super) fn update_contacts(&mut self, slot: Slot, bounds: &Aabb) {
-        let (entity, physics) = (&self.entities[slot], &self.physics);
+        let (entity, physics) = (&self.entities[slot], &*self.physics);
         let Some(me) = entity.placed() else { return };
         let (reports, touching) = (entity.prototype.contact, self.touching(slot));
         let mut ended = touching.clone();
@@ -96,13 +104,13 @@ impl World {
         if !entity.held {
             let area = widened(bounds, START_MARGIN);
             let mut found = |entry: &Entry| consider(Some(entry.slot));
-            let grids = [&physics.props, &physics.beings].into_iter().zip(physics.reporting);
-            let in_the_open = physics.is_clear(entity.motion.clearance, &area);
+            let grids = [&physics.props, &physics.movers].into_iter().zip(physics.reporting);
+            let in_the_open = physics.is_clear(physics.motions[slot].clearance, &area);
             for (grid, reporting) in grids.skip(in_the_open.into()) {
                 if reports {
-                    grid.overlapping(&area, SEARCH_CAP / 4, &self.work, &mut found);
+                    grid.overlapping(&area, SEARCH_CAP / 4, &self.cx.work, &mut found);
                 } else if reporting > 0 {
-                    physics.nearby(grid, &area, &self.work, |entry| entry.contact, &mut found);
+                    physics.nearby(grid, &area, &self.cx.work, |entry| entry.contact, &mut found);
                 }
             }
             if reports {
@@ -124,7 +132,7 @@ impl World {
     }
 
     fn start_contact(&mut self, slot: Slot, other: Other) {
-        let (couple, limit) = (self.couple(slot, other), self.limits.contact_pairs_per_mod);
+        let (couple, limit) = (self.couple(slot, other), self.cx.limits.contact_pairs_per_mod);
         let count = self.physics.contacts.counts.entry(couple).or_default();
         if *count >= limit {
             return self.warn_of_contact_quota(couple);
@@ -135,22 +143,22 @@ impl World {
             let touch =
                 Touch { point, player: other.and_then(|other| self.entities[other].player) };
             self.physics.contacts.touches.insert((side, other), touch);
-            self.entities[side].motion.touches += 1;
+            self.physics.motions[side].touches += 1;
             self.report(side, other, touch, ContactEdge::Started);
         }
     }
 
     fn warn_of_contact_quota(&mut self, (first, second): Couple) {
-        let quiet = self.ticks_in(10_000);
-        if self.physics.contacts.warned.is_none_or(|last| self.tick >= last + quiet) {
-            self.physics.contacts.warned = Some(self.tick);
-            let other = first.map_or("players and the map", |first| &self.mods[first].info.name);
+        let quiet = self.cx.ticks_in(10_000);
+        if self.physics.contacts.warned.is_none_or(|last| self.cx.tick >= last + quiet) {
+            self.physics.contacts.warned = Some(self.cx.tick);
+            let other = first.map_or("players and the map", |first| &self.cx.mods[first].name);
             let text = format!(
                 "its things have {} contacts with those of {other}, so new ones go unreported; \
                  spread them out, or raise `contact_pairs_per_mod` under [limits]",
-                self.limits.contact_pairs_per_mod
+                self.cx.limits.contact_pairs_per_mod
             );
-            self.log(second, text);
+            self.cx.log(second, text);
         }
     }
 
@@ -165,7 +173,7 @@ impl World {
         for (side, other) in sides(slot, other) {
             if let Some(mut touch) = self.physics.contacts.touches.remove(&(side, other)) {
                 touch.point = parting.unwrap_or(touch.point);
-                self.entities[side].motion.touches -= 1;
+                self.physics.motions[side].touches -= 1;
                 self.report(side, other, touch, ContactEdge::Ended);
             }
         }
@@ -178,7 +186,7 @@ impl World {
     }
 
     /// Ends a body's touches, which start again on the next step under whoever then possesses it.
-    pub(crate) fn renew_contacts(&mut self, body: Slot) {
+    pub fn renew_contacts(&mut self, body: Slot) {
         self.end_contacts(body);
         self.moved(body);
     }
@@ -199,21 +207,27 @@ impl World {
     }
 
     fn report(&mut self, slot: Slot, other: Other, touch: Touch, edge: ContactEdge) {
-        self.work.add(300);
+        self.cx.work.add(300);
         let other_entity = other.map(Into::into);
         let prototype = &self.entities[slot].prototype;
         let Some(to) = prototype.declarer.filter(|_| prototype.contact) else { return };
-        let other =
-            other.map_or(PhysicsObject::Map, |other| self.physics_object(other, touch.player));
-        let (target, point) = (self.subject(slot, to), touch.point);
-        self.events.push(Event::Contact { to, target, other, other_entity, point, edge });
+        let other = other.map_or(PhysicsObject::Map, |other| {
+            self.entities[other].as_physics_object(self.cx, touch.player)
+        });
+        let (target, point) = (self.entities[slot].subject(slot, to), touch.point);
+        self.cx.raise(Event::Contact { to, target, other, other_entity, point, edge });
     }
+}
 
-    pub(super) fn physics_object(&self, slot: Slot, player: Option<SessionId>) -> PhysicsObject {
-        let entity = &self.entities[slot];
+impl Entity {
+    pub(super) fn as_physics_object(
+        &self,
+        cx: &Context,
+        player: Option<SessionId>,
+    ) -> PhysicsObject {
         let name = || {
-            let owner = entity.owner?;
-            Some(format!("{}/entity/{}", self.mods[owner].info.name, entity.id_by(owner)?))
+            let owner = self.owner?;
+            Some(format!("{}/entity/{}", cx.mods[owner].name, self.id_by(owner)?))
         };
         player.map_or_else(
             || PhysicsObject::Entity(name().unwrap_or_default()),

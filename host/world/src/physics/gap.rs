@@ -8,7 +8,7 @@ use parry3d::shape::{Cuboid, Shape};
 
 use super::grid::{overlap, widened};
 use super::{Placed, Terrain};
-use crate::world::Work;
+use crate::work::Work;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Gap {

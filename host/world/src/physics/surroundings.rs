@@ -13,10 +13,11 @@ use smallvec::SmallVec;
 use super::clearance::Clearance;
 use super::gap::{self, Gap};
 use super::grid::{overlap, widened};
-use super::{Placed, Terrain};
-use crate::World;
-use crate::entity::Slot;
-use crate::world::Work;
+use super::{Physics, Placed, Terrain};
+use crate::context::Context;
+use crate::entities::Entities;
+use crate::model::Slot;
+use crate::work::Work;
 
 /// The air kept between a mover and a solid, so that the direction between them stays defined.
 pub(super) const SKIN: f32 = 0.002;
@@ -85,19 +86,27 @@ pub(crate) struct Surroundings<'a> {
     work: &'a Work,
 }
 
-impl World {
+impl Physics {
     /// What `mover` could meet by moving anywhere within `travel` of where it is.
-    pub(crate) fn surroundings<'a>(&'a self, mover: Placed<'a>, travel: Aabb) -> Surroundings<'a> {
-        self.surroundings_beyond(None, mover, travel)
+    pub(crate) fn surroundings<'a>(
+        &'a self,
+        cx: &'a Context,
+        entities: &'a Entities,
+        mover: Placed<'a>,
+        travel: Aabb,
+    ) -> Surroundings<'a> {
+        self.surroundings_beyond(cx, entities, None, mover, travel)
     }
 
     pub(super) fn surroundings_beyond<'a>(
         &'a self,
+        cx: &'a Context,
+        entities: &'a Entities,
         clearance: Option<Clearance>,
         mover: Placed<'a>,
         travel: Aabb,
     ) -> Surroundings<'a> {
-        let (at, work) = (mover.pose.translation, &self.work);
+        let (at, work) = (mover.pose.translation, &cx.work);
         let extent = mover.volume.hull.compute_aabb(&Pose::from_rotation(mover.pose.rotation));
         let area = Aabb::new(at + extent.mins + travel.mins, at + extent.maxs + travel.maxs);
         let area = widened(&area, 2.0 * SKIN);
@@ -105,16 +114,16 @@ impl World {
         let mut add = |piece, pose, bounds, entity| {
             obstacles.push(Obstacle { piece, pose, bounds, entity });
         };
-        let (searches, mut found) = (!self.physics.is_clear(clearance, &area), false);
+        let (searches, mut found) = (!self.is_clear(clearance, &area), false);
         if searches {
-            self.physics.nearby(
-                &self.physics.props,
+            self.nearby(
+                &self.props,
                 &area,
                 work,
                 |entry| entry.obstructs,
                 |entry| {
                     found = true;
-                    let Some(solid) = self.entities[entry.slot].placed() else { return };
+                    let Some(solid) = entities[entry.slot].placed() else { return };
                     let (shape, entity) = (&*solid.volume.shape, Some(entry.slot));
                     let Some(compound) = shape.as_compound() else {
                         return add(Piece::Convex(shape), solid.pose, entry.bounds, entity);
@@ -129,7 +138,7 @@ impl World {
                 },
             );
         }
-        match &self.physics.terrain {
+        match &self.terrain {
             Terrain::Flat => {
                 let below = Aabb::new(Vec3::MIN, Vec3::MAX.with_y(0.0));
                 add(Piece::Ground, Pose::IDENTITY, below, None);
@@ -143,7 +152,7 @@ impl World {
             }
             Terrain::Void => {}
         }
-        let flat_ground = matches!(self.physics.terrain, Terrain::Flat);
+        let flat_ground = matches!(self.terrain, Terrain::Flat);
         let searched_in_vain = (searches && !found).then_some(area);
         Surroundings { mover, extent, obstacles, flat_ground, searched_in_vain, work }
     }

@@ -1,0 +1,107 @@
+//! Actions: what any mobile can do, as one request type in one queue, whoever asks.
+//!
+//! Invariant: a mobile finishes at most one action a tick and then owes its delay, so asking more
+//! often gains nothing.
+//! Invariant: every accepted action ends exactly once.
+
+mod approval;
+mod judge;
+mod perform;
+mod queue;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHashMap;
+
+use crate::chat::Chat;
+use crate::context::Context;
+use crate::entities::Entities;
+use crate::model::Slot;
+use crate::physics::{Journey, Physics, PhysicsMut};
+use crate::players::Players;
+use crate::values::promise;
+use crate::verbs::ModVerbs;
+use crate::{ActionId, Asker, Task, Verb};
+
+/// How far the task at the head of a queue has got.
+#[derive(Clone, Debug, Default)]
+enum Phase {
+    #[default]
+    Unstarted,
+    AwaitingApproval {
+        ticks_left: u32,
+    },
+    Approved,
+    Preparing {
+        ticks_left: u64,
+    },
+    Walking(Journey),
+    Following,
+    AwaitingHandler,
+}
+
+#[derive(Debug)]
+struct Entry {
+    id: ActionId,
+    asker: Asker,
+    task: Task,
+}
+
+#[derive(Debug, Default)]
+struct Queue {
+    entries: VecDeque<Entry>,
+    phase: Phase,
+    /// What the running action's target turned out to be.
+    target: Option<Slot>,
+    /// The first tick after the delay that is owed.
+    ready_at: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Actions {
+    issued: u64,
+    /// Only the mobiles that have a task or owe a delay. They take turns in this order.
+    queues: BTreeMap<Slot, Queue>,
+    /// The actors of the steps and approvals that wait for a mod.
+    awaited: FxHashMap<ActionId, Slot>,
+    /// With whether only the gamemode's previous build asked for it.
+    needs_approval: BTreeMap<Verb, bool>,
+}
+
+/// The queues, with all that an action can affect.
+pub(crate) struct ActionsMut<'a> {
+    pub actions: &'a mut Actions,
+    pub cx: &'a mut Context,
+    pub entities: &'a mut Entities,
+    pub physics: &'a mut Physics,
+    pub players: &'a mut Players,
+    pub chat: &'a mut Chat,
+    pub verbs: &'a ModVerbs,
+}
+
+impl Actions {
+    /// A mobile's tasks, the running one first.
+    pub fn tasks(&self, actor: Slot) -> impl Iterator<Item = &Task> {
+        let entries = self.queues.get(&actor).into_iter().flat_map(|queue| &queue.entries);
+        entries.map(|entry| &entry.task)
+    }
+
+    pub fn hash(&self, hasher: &mut impl Hasher) {
+        let entries = self.queues.values().flat_map(|queue| &queue.entries);
+        entries.for_each(|entry| entry.task.to_string().hash(hasher));
+    }
+
+    pub fn check_invariants(&self, entities: &Entities) -> Result<(), &'static str> {
+        promise(
+            self.queues.keys().all(|&it| entities.contains(it)),
+            "queues belong to live mobiles",
+        )
+    }
+}
+
+impl ActionsMut<'_> {
+    fn physics_mut(&mut self) -> PhysicsMut<'_> {
+        PhysicsMut { physics: self.physics, cx: self.cx, entities: self.entities }
+    }
+}

@@ -1,0 +1,296 @@
+//! Carrying out the task at the head of each queue. Legality is judged here, when its turn comes,
+//! because the world may have changed while it waited.
+
+use std::collections::BTreeMap;
+
+use glam::{Quat, Vec2, Vec3};
+
+use super::{ActionsMut, Phase};
+use crate::chat::Speech;
+use crate::model::Slot;
+use crate::physics::{Journey, Progress, step_toward};
+use crate::values::{flat, yaw_toward};
+use crate::{
+    Action, ActionId, Asker, Deed, Event, Failure, Frame, Loudness, ModId, Outcome, PUBLIC_CHANNEL,
+    Task, Verb, VerbKind,
+};
+
+/// Metres a second, which clears a little over a metre.
+const JUMP_SPEED: f32 = 5.0;
+/// A follower this near its place stands still.
+const CLOSE_ENOUGH: f32 = 0.05;
+
+impl ActionsMut<'_> {
+    pub fn step(&mut self) {
+        self.actions
+            .queues
+            .retain(|_, queue| !queue.entries.is_empty() || queue.ready_at > self.cx.tick);
+        let mut due = Vec::new();
+        let mut spent = BTreeMap::new();
+        for (&actor, queue) in &self.actions.queues {
+            if let Some(entry) = queue.entries.front()
+                && queue.ready_at <= self.cx.tick
+                && !self.entities[actor].held
+            {
+                let payer = if let Asker::Mod(payer) = entry.asker { Some(payer) } else { None };
+                spent.insert(payer, 0);
+                due.push((actor, payer));
+            }
+        }
+        // A mod that sets off more than its share can pay for has the rest start on later ticks.
+        let share = self.cx.work_share(spent.keys().flatten().count());
+        for (actor, payer) in due {
+            let (spent, before) = (spent.entry(payer).or_default(), self.cx.work.total());
+            let under_way =
+                matches!(self.actions.queues[&actor].phase, Phase::Walking(_) | Phase::Following);
+            if under_way || payer.is_none() || *spent < share {
+                self.serve_queue(actor);
+                *spent += self.cx.work.total() - before;
+            }
+        }
+    }
+
+    fn serve_queue(&mut self, actor: Slot) {
+        let queue = &self.actions.queues[&actor];
+        let Some(entry) = queue.entries.front() else { return };
+        let (id, phase, target) = (entry.id, queue.phase.clone(), queue.target);
+        match entry.task.clone() {
+            Task::Action(action) => {
+                if let Err(failure) = self.advance(actor, id, &action, phase, target) {
+                    self.fail(actor, action.verb(), failure);
+                }
+            }
+            Task::Step(to) if matches!(phase, Phase::Unstarted) => {
+                self.await_mod(actor, id, Phase::AwaitingHandler);
+                self.cx.raise(Event::ScriptStep { to, step: id, actor: self.entities[actor].key });
+            }
+            Task::Step(_) => {}
+            Task::Verb { of, name, arguments } => self.run_queued_verb(actor, of, &name, arguments),
+        }
+    }
+
+    fn run_queued_verb(&mut self, actor: Slot, of: ModId, name: &str, arguments: String) {
+        let verb = self.verbs.get(of, name);
+        let outcome = match verb.filter(|verb| verb.kind == VerbKind::Queued) {
+            Some(verb) => {
+                let player =
+                    self.entities[actor].player.and_then(|session| self.players.get(session));
+                verb.raise(self.cx, player.cloned(), arguments);
+                Outcome::Done
+            }
+            None => Outcome::Failed(Failure::VerbGone),
+        };
+        self.end_task(actor, outcome, self.cx.ticks_in(self.cx.limits.verb_delay_ms));
+    }
+
+    /// Ends the walks that have arrived, are stuck, or are overruled by steering.
+    pub fn review_walks(&mut self) {
+        let (mut ended, mut steered) = (Vec::new(), Vec::new());
+        for (&actor, queue) in &mut self.actions.queues {
+            let entity = &self.entities[actor];
+            if self.physics.motion(actor).steering != Vec2::ZERO {
+                steered.push(actor);
+            } else if let (Phase::Walking(journey), false) = (&mut queue.phase, entity.held) {
+                let speed = entity.speed.max(f32::EPSILON);
+                match journey.review(flat(entity.position()), speed, self.cx.settings.tick_rate) {
+                    Progress::UnderWay => {}
+                    end => ended.push((actor, end)),
+                }
+            }
+        }
+        steered.into_iter().for_each(|body| self.cancel_walk(body));
+        for (actor, end) in ended {
+            match end {
+                Progress::Arrived => self.complete(actor, Verb::Go, None, None),
+                _ => self.fail(actor, Verb::Go, Failure::Stuck),
+            }
+        }
+    }
+
+    fn await_mod(&mut self, actor: Slot, id: ActionId, phase: Phase) {
+        self.actions.awaited.insert(id, actor);
+        self.set_phase(actor, phase);
+    }
+
+    /// One tick of an action.
+    fn advance(
+        &mut self,
+        actor: Slot,
+        id: ActionId,
+        action: &Action,
+        phase: Phase,
+        target: Option<Slot>,
+    ) -> Result<(), Failure> {
+        let verb = action.verb();
+        match phase {
+            Phase::Unstarted => {
+                let target = self.find_target(actor, action)?;
+                self.judge(actor, verb, target)?;
+                self.actions.queues.entry(actor).and_modify(|queue| queue.target = target);
+                let Some(to) =
+                    self.cx.gamemode.filter(|_| self.actions.needs_approval.contains_key(&verb))
+                else {
+                    return self.advance(actor, id, action, Phase::Approved, target);
+                };
+                self.await_mod(
+                    actor,
+                    id,
+                    Phase::AwaitingApproval { ticks_left: self.cx.limits.approval_ticks },
+                );
+                let deed = self.deed(actor, verb, target, self.item_at_stake(actor, verb, target));
+                self.cx.raise(Event::ApprovalNeeded { to, action: id, deed });
+            }
+            Phase::AwaitingApproval { ticks_left: 0 | 1 } => return Err(Failure::Unanswered),
+            Phase::AwaitingApproval { ticks_left } => {
+                self.set_phase(actor, Phase::AwaitingApproval { ticks_left: ticks_left - 1 });
+            }
+            Phase::Approved => {
+                let duration = self
+                    .cx
+                    .limits
+                    .action_duration_ms
+                    .get(&verb)
+                    .map_or(0, |&ms| self.cx.ticks_in(ms));
+                let waited = if let Action::Wait(ticks) = action { u64::from(*ticks) } else { 0 };
+                return self.advance(
+                    actor,
+                    id,
+                    action,
+                    Phase::Preparing { ticks_left: duration + waited },
+                    target,
+                );
+            }
+            Phase::Preparing { ticks_left: 0 } | Phase::Following => {
+                self.judge(actor, verb, target)?;
+                self.perform(actor, action, target)?;
+            }
+            Phase::Preparing { ticks_left } => {
+                self.set_phase(actor, Phase::Preparing { ticks_left: ticks_left - 1 })
+            }
+            Phase::Walking(journey) => self.walk_toward(actor, journey.target),
+            Phase::AwaitingHandler => {}
+        }
+        Ok(())
+    }
+
+    fn item_at_stake(&self, actor: Slot, verb: Verb, target: Option<Slot>) -> Option<Slot> {
+        match verb {
+            Verb::Take => target,
+            Verb::Drop | Verb::Give => self.entities[actor].carries,
+            _ => None,
+        }
+    }
+
+    fn perform(
+        &mut self,
+        actor: Slot,
+        action: &Action,
+        target: Option<Slot>,
+    ) -> Result<(), Failure> {
+        let item = self.item_at_stake(actor, action.verb(), target);
+        let here = self.entities[actor].position();
+        match (action, target, item) {
+            (&Action::Go(point), ..) => {
+                self.set_phase(actor, Phase::Walking(Journey::to(point)));
+                self.walk_toward(actor, point);
+                return Ok(());
+            }
+            (&Action::Follow { offset, frame, .. }, Some(leader), _) => {
+                self.set_phase(actor, Phase::Following);
+                self.follow(actor, leader, offset, frame);
+                return Ok(());
+            }
+            (&Action::Face(point), ..) if point != flat(here) => {
+                self.physics_mut().turn(actor, yaw_toward(point - flat(here)))
+            }
+            (Action::Jump, ..) => self.physics_mut().launch(actor, JUMP_SPEED),
+            (&Action::Use(point), ..) => {
+                let session = self.entities[actor].player.ok_or(Failure::Cannot(Verb::Use))?;
+                let used = self
+                    .players
+                    .use_at(self.cx, self.entities, self.physics, session, point)
+                    .map_err(Failure::Use)?;
+                self.complete(actor, Verb::Use, Some(used), None);
+                return Ok(());
+            }
+            (Action::Say(text) | Action::Emote(text), ..) => {
+                let is_emote = action.verb() == Verb::Emote;
+                let speech = Speech {
+                    speaker: actor,
+                    channel: PUBLIC_CHANNEL,
+                    loudness: Loudness::Say,
+                    text,
+                    is_emote,
+                };
+                self.chat.say(self.cx, self.entities, self.physics, self.players, speech);
+            }
+            (Action::Take(_), _, Some(item)) => self.physics_mut().hand_to(actor, item),
+            (Action::Drop, ..) => self.physics_mut().drop_carried(actor),
+            (Action::Give(_), Some(receiver), Some(item)) => {
+                self.physics_mut().hand_to(receiver, item);
+            }
+            _ => {}
+        }
+        self.complete(actor, action.verb(), target, item);
+        Ok(())
+    }
+
+    fn walk_toward(&mut self, actor: Slot, point: Vec2) {
+        let entity = &self.entities[actor];
+        let to = step_toward(flat(entity.position()), point, entity.speed * self.cx.dt(), 0.0);
+        self.physics_mut().walk_to(actor, to);
+    }
+
+    fn follow(&mut self, actor: Slot, leader: Slot, offset: Vec3, frame: Frame) {
+        let leader = &self.entities[leader];
+        let offset = match frame {
+            Frame::Target => Quat::from_rotation_y(leader.yaw()) * offset,
+            Frame::World => offset,
+        };
+        let place = flat(leader.position() + offset);
+        if place.distance(flat(self.entities[actor].position())) > CLOSE_ENOUGH {
+            self.walk_toward(actor, place);
+        }
+    }
+
+    fn delay(&self, verb: Verb) -> u64 {
+        let millis =
+            self.cx.limits.action_delay_ms.get(&verb).copied().unwrap_or(verb.default_delay_ms());
+        self.cx.ticks_in(if verb == Verb::Use {
+            millis.max(self.cx.limits.use_gap_ms)
+        } else {
+            millis
+        })
+    }
+
+    pub(super) fn fail(&mut self, actor: Slot, verb: Verb, failure: Failure) {
+        if failure == Failure::Cannot(verb) {
+            let prototype = &self.entities[actor].prototype;
+            self.cx.log(prototype.declarer, format!("`{}` cannot {}", prototype.name, verb.name()));
+        }
+        self.end_task(actor, Outcome::Failed(failure), self.delay(verb));
+    }
+
+    /// Reports a deed, once each, to the declarers of those in it and to the gamemode.
+    fn complete(&mut self, actor: Slot, verb: Verb, target: Option<Slot>, item: Option<Slot>) {
+        let involved = [Some(actor), target, item].into_iter().flatten();
+        let declarers = involved.filter_map(|slot| self.entities[slot].prototype.declarer);
+        let mut hearers: Vec<ModId> = declarers.chain(self.cx.gamemode).collect();
+        hearers.sort_unstable();
+        hearers.dedup();
+        let deed = self.deed(actor, verb, target, item);
+        for to in hearers {
+            self.cx.raise(Event::Completed { to, deed: deed.clone() });
+        }
+        self.end_task(actor, Outcome::Done, self.delay(verb));
+    }
+
+    fn deed(&self, actor: Slot, verb: Verb, target: Option<Slot>, item: Option<Slot>) -> Deed {
+        Deed {
+            verb,
+            actor: self.players.party(&self.entities[actor]),
+            target: target.or(item).map(|target| self.players.party(&self.entities[target])),
+            item: item.map(|item| self.entities[item].key),
+        }
+    }
+}

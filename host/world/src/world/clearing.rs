@@ -1,0 +1,85 @@
+//! Taking a stopped mod's things out of the world, over as many ticks as that needs.
+
+use super::World;
+use crate::model::Slot;
+use crate::{ModId, ModSnapshot, Who};
+
+/// The most entities that one tick takes out or puts back for one mod.
+pub(super) const BATCH: usize = 2048;
+
+/// A [`World::begin_clearing`] that has yet to end.
+pub struct Clearing {
+    of: ModId,
+    /// Oldest first.
+    left: std::vec::IntoIter<Slot>,
+}
+
+impl World {
+    /// Forgets what a mod's old build set up. Its entities, units and orders stay. So that there is
+    /// no gap, its verbs and its demands for approval hold until [`World::end_succession`].
+    pub fn begin_succession(&mut self, of: ModId) {
+        self.timers.forget(of);
+        self.cards_mut().unmount_all_of(Who::Mod(of));
+        self.chat.forget_mod(&mut self.entities, of);
+        self.actions_mut().forget_steps(of);
+        self.verbs.mark_inherited(of);
+        if self.cx.gamemode == Some(of) {
+            self.actions.mark_approvals_inherited();
+        }
+    }
+
+    /// Forgets the verbs and demands for approval that the new build has not made its own.
+    pub fn end_succession(&mut self, of: ModId) {
+        self.verbs.forget_inherited(of);
+        if self.cx.gamemode == Some(of) {
+            self.actions.forget_inherited_approvals();
+        }
+    }
+
+    /// Forgets a mod's registrations, and lists its entities for [`World::clear_some`].
+    pub fn begin_clearing(&mut self, of: ModId) -> Clearing {
+        self.begin_succession(of);
+        self.end_succession(of);
+        Clearing { of, left: self.entities.spawned_by(of).into_iter() }
+    }
+
+    /// Removes one tick's worth of entities, and adds them to `kept` if that is given. After the
+    /// last it removes the mod's units, ids and labels, and answers true.
+    pub fn clear_some(
+        &mut self,
+        clearing: &mut Clearing,
+        mut kept: Option<&mut ModSnapshot>,
+    ) -> bool {
+        let batch = clearing.left.as_slice().iter().take(BATCH);
+        // Described first, because removing a carrier makes it drop what it carries.
+        let describe = |&slot: &Slot| {
+            let key = self.entities.get(slot)?.key;
+            let had_changed = self.entities.has_unreported_change(key);
+            let saved = (kept.is_some() || had_changed).then(|| self.saved(slot)).flatten();
+            Some((key, had_changed.then(|| saved.clone()), saved))
+        };
+        let described: Vec<_> = batch.map(describe).collect();
+        let spent_at = self.cx.work.total() + self.cx.work_share(1);
+        for (described, slot) in described.into_iter().zip(&mut clearing.left) {
+            let Some((key, had_changed_to, saved)) = described else { continue };
+            if let Some((kept, saved)) = kept.as_mut().zip(saved) {
+                kept.push(saved);
+            }
+            self.remove(slot, None);
+            match had_changed_to {
+                Some(last) => self.entities.note_cleared(key, last),
+                None => self.entities.forget_change(key),
+            }
+            if self.cx.work.total() >= spent_at {
+                break;
+            }
+        }
+        let done = clearing.left.len() == 0;
+        if done {
+            self.units.forget_mod(clearing.of);
+            self.entities.forget_ids(clearing.of);
+            self.entities.reset_labels_of(Who::Mod(clearing.of));
+        }
+        done
+    }
+}

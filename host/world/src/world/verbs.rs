@@ -1,0 +1,91 @@
+//! Mods' verbs, and the reading of a player's line into a task.
+
+use super::World;
+use crate::model::split_verb;
+use crate::{
+    Action, ActionId, Asker, LineError, ModId, ModVerb, ParseError, Refusal, SessionId, Submitted,
+    Task, Verb, VerbKind, values,
+};
+
+impl World {
+    /// Adds or replaces one of a mod's verbs. A clash is logged; `author:mod/name` always works.
+    pub fn register_verb(
+        &mut self,
+        of: ModId,
+        name: &str,
+        help: &str,
+        kind: VerbKind,
+    ) -> Result<(), Refusal> {
+        self.verbs.register(&mut self.cx, of, name, help, kind)
+    }
+
+    /// Every mod's verbs, in load order and then by name.
+    pub fn verbs(&self) -> impl Iterator<Item = &ModVerb> {
+        self.verbs.iter()
+    }
+
+    /// The mod's verb that a bare word or a full name means.
+    pub fn mod_verb(&self, word: &str) -> Option<&ModVerb> {
+        self.verbs.find(&self.cx, word)
+    }
+
+    /// Acts on a line that a player typed: an action, `stop`, or a mod's verb.
+    pub fn submit_line(
+        &mut self,
+        session: SessionId,
+        line: &str,
+        is_operator: bool,
+    ) -> Result<Submitted, LineError> {
+        let (word, arguments) = split_verb(line)?;
+        values::speech(arguments, self.cx.limits.chat_bytes)?;
+        if word.eq_ignore_ascii_case("stop") {
+            let body = self.players.body(session)?;
+            return Ok(Submitted::Stopped(body.map_or(0, |body| self.actions_mut().stop(body))));
+        }
+        if Verb::named(word).is_some() {
+            let action = Action::parse(line, self.cx.settings.tick_rate)?;
+            return self.submit_action(session, action).map(Submitted::Queued);
+        }
+        let verb =
+            self.mod_verb(word).ok_or_else(|| self.verbs.unknown(word, is_operator))?.clone();
+        match verb.kind {
+            VerbKind::Queued => {
+                let task = Task::Verb { of: verb.of, name: verb.name, arguments: arguments.into() };
+                return self.submit_task(session, task).map(Submitted::Queued);
+            }
+            VerbKind::Operator if !is_operator => return Err(LineError::OperatorsOnly),
+            VerbKind::Operator => {}
+            VerbKind::Pure => {
+                self.players.require(session)?;
+                self.verbs.pace_pure_verb(&self.cx, session)?;
+            }
+        }
+        let player = self.players.require(session)?.clone();
+        verb.raise(&mut self.cx, Some(player), arguments.into());
+        Ok(Submitted::Raised)
+    }
+
+    /// Queues an action that a player asked for without text.
+    pub fn submit_action(
+        &mut self,
+        session: SessionId,
+        action: Action,
+    ) -> Result<ActionId, LineError> {
+        self.submit_task(session, Task::Action(action))
+    }
+
+    fn submit_task(&mut self, session: SessionId, task: Task) -> Result<ActionId, LineError> {
+        let body = self.players.body(session)?.ok_or(LineError::NoBody)?;
+        self.actions_mut().admit(body, Asker::Player(session), task)
+    }
+
+    /// Runs a mod's verb of any kind at once, for the operator's console.
+    pub fn submit_console_verb(&mut self, line: &str) -> Result<(), LineError> {
+        let (word, arguments) = split_verb(line)?;
+        values::speech(arguments, self.cx.limits.chat_bytes)?;
+        let unknown = || ParseError::unknown(word, self.verbs().map(|verb| &*verb.name));
+        let verb = self.mod_verb(word).ok_or_else(unknown)?.clone();
+        verb.raise(&mut self.cx, None, arguments.into());
+        Ok(())
+    }
+}
