@@ -3,7 +3,7 @@
 use std::ops::Index;
 
 use crate::work::Work;
-use crate::{Event, Grant, Limits, ModId, ModInfo, Settings, Who};
+use crate::{Event, Grant, Limits, ModId, ModInfo, Raised, Settings, Who};
 
 pub(crate) struct Context {
     pub limits: Limits,
@@ -13,6 +13,8 @@ pub(crate) struct Context {
     pub tick: u64,
     pub work: Work,
     events: Vec<Event>,
+    /// The places in `events` of those that a mod forced on a player, in order.
+    forced: Vec<usize>,
 }
 
 /// The enabled mods, and what the operator has granted to each.
@@ -89,6 +91,7 @@ impl Context {
             tick: 0,
             work: Work::default(),
             events: Vec::new(),
+            forced: Vec::new(),
         }
     }
 
@@ -135,6 +138,19 @@ impl Context {
         self.events.push(event);
     }
 
+    /// Raises a press or a touch. See [`Raised::is_forced`].
+    pub fn raise_interaction(&mut self, event: Event, is_forced: bool) {
+        self.forced.extend(is_forced.then_some(self.events.len()));
+        self.events.push(event);
+    }
+
+    pub fn take_events(&mut self) -> Vec<Raised> {
+        let mut forced = self.forced.drain(..).peekable();
+        let raised =
+            |(place, event)| Raised { event, is_forced: forced.next_if_eq(&place).is_some() };
+        self.events.drain(..).enumerate().map(raised).collect()
+    }
+
     pub fn log(&mut self, about: Option<ModId>, text: String) {
         self.events.push(Event::Log { about, text });
     }
@@ -145,6 +161,7 @@ impl Context {
 
     /// Everything raised since the last call, oldest first.
     pub fn drain_events(&mut self) -> std::vec::Drain<'_, Event> {
+        self.forced.clear();
         self.events.drain(..)
     }
 }

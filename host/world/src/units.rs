@@ -274,6 +274,7 @@ impl Units {
                 let to = step_toward(flat(from), order.journey.target, speed * dt, threshold);
                 self.by_mod[of].orders[index].stepped = stepped;
                 if stepped && class.is_mobile() {
+                    physics.set_forced(slot, true);
                     physics.walk_to(slot, to);
                 } else if stepped {
                     physics.shift(slot, on_level(to, from.y));

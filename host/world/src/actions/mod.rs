@@ -3,6 +3,7 @@
 //! Invariant: a mobile finishes at most one action a tick and then owes its delay, so asking more
 //! often gains nothing.
 //! Invariant: every accepted action ends exactly once.
+//! Invariant: only movement outlasts the right of the mod that asked for it.
 
 mod approval;
 mod judge;
@@ -22,7 +23,7 @@ use crate::physics::{Journey, Physics, PhysicsMut};
 use crate::players::Players;
 use crate::values::promise;
 use crate::verbs::ModVerbs;
-use crate::{ActionId, Asker, Task, Verb};
+use crate::{ActionId, Asker, Caller, SessionId, Task, Verb, Who};
 
 /// How far the task at the head of a queue has got.
 #[derive(Clone, Debug, Default)]
@@ -46,6 +47,20 @@ struct Entry {
     id: ActionId,
     asker: Asker,
     task: Task,
+    /// The standing with which a mod asked.
+    standing: Option<(SessionId, u64)>,
+}
+
+impl Entry {
+    fn is_movement(&self) -> bool {
+        matches!(&self.task, Task::Action(action) if action.is_movement())
+    }
+
+    /// The mod that asked, if one did.
+    fn caller(&self) -> Option<Caller> {
+        let Asker::Mod(id) = self.asker else { return None };
+        Some(Caller { who: Who::Mod(id), standing: self.standing })
+    }
 }
 
 #[derive(Debug, Default)]

@@ -7,12 +7,13 @@ use glam::{Quat, Vec2, Vec3};
 
 use super::{ActionsMut, Phase};
 use crate::chat::Speech;
+use crate::entities::Access;
 use crate::model::Slot;
 use crate::physics::{Journey, Progress, step_toward};
 use crate::values::{flat, yaw_toward};
 use crate::{
     Action, ActionId, Asker, Deed, Event, Failure, Frame, Loudness, ModId, Outcome, PUBLIC_CHANNEL,
-    Task, Verb, VerbKind,
+    SessionId, Task, UseMiss, Verb, VerbKind,
 };
 
 /// Metres a second, which clears a little over a metre.
@@ -54,7 +55,16 @@ impl ActionsMut<'_> {
         let queue = &self.actions.queues[&actor];
         let Some(entry) = queue.entries.front() else { return };
         let (id, phase, target) = (entry.id, queue.phase.clone(), queue.target);
-        match entry.task.clone() {
+        let (task, caller) = (entry.task.clone(), entry.caller());
+        if entry.is_movement() {
+            self.physics_mut().set_forced(actor, caller.is_some());
+        } else if let Some(caller) = caller
+            && !self.entities[actor].allows(self.cx, caller, Access::Write)
+        {
+            // It was not done, so it leaves no delay for the player to sit out.
+            return self.end_task(actor, Outcome::Failed(Failure::Denied(self.lapse())), 0);
+        }
+        match task {
             Task::Action(action) => {
                 if let Err(failure) = self.advance(actor, id, &action, phase, target) {
                     self.fail(actor, action.verb(), failure);
@@ -67,6 +77,13 @@ impl ActionsMut<'_> {
             Task::Step(_) => {}
             Task::Verb { of, name, arguments } => self.run_queued_verb(actor, of, &name, arguments),
         }
+    }
+
+    fn lapse(&self) -> String {
+        format!(
+            "the mod may no longer act through this mobile; an event's standing lasts {} ticks",
+            self.cx.limits.standing_ticks
+        )
     }
 
     fn run_queued_verb(&mut self, actor: Slot, of: ModId, name: &str, arguments: String) {
@@ -206,10 +223,7 @@ impl ActionsMut<'_> {
             (Action::Jump, ..) => self.physics_mut().launch(actor, JUMP_SPEED),
             (&Action::Use(point), ..) => {
                 let session = self.entities[actor].player.ok_or(Failure::Cannot(Verb::Use))?;
-                let used = self
-                    .players
-                    .use_at(self.cx, self.entities, self.physics, session, point)
-                    .map_err(Failure::Use)?;
+                let used = self.press_use(actor, session, point).map_err(Failure::Use)?;
                 self.complete(actor, Verb::Use, Some(used), None);
                 return Ok(());
             }
@@ -233,6 +247,12 @@ impl ActionsMut<'_> {
         }
         self.complete(actor, action.verb(), target, item);
         Ok(())
+    }
+
+    fn press_use(&mut self, actor: Slot, session: SessionId, point: Vec3) -> Result<Slot, UseMiss> {
+        let mut press = self.players.press_toward(self.cx, self.entities, session, point)?;
+        press.is_forced = self.actions.queues[&actor].entries[0].caller().is_some();
+        self.players.press_use(self.cx, self.entities, self.physics, press)
     }
 
     fn walk_toward(&mut self, actor: Slot, point: Vec2) {

@@ -3,11 +3,20 @@
 use std::collections::VecDeque;
 
 use super::{ActionsMut, Entry, Phase};
+use crate::entities::Access;
 use crate::model::Slot;
-use crate::{Action, ActionId, Asker, Event, LineError, ModId, Outcome, Task, values};
+use crate::{
+    Action, ActionId, Asker, Caller, Event, LineError, ModId, Outcome, SessionId, Task, values,
+};
 
 impl ActionsMut<'_> {
-    pub fn admit(&mut self, actor: Slot, asker: Asker, task: Task) -> Result<ActionId, LineError> {
+    pub fn admit(
+        &mut self,
+        actor: Slot,
+        asker: Asker,
+        standing: Option<(SessionId, u64)>,
+        task: Task,
+    ) -> Result<ActionId, LineError> {
         self.cx.work.add(600);
         match &task {
             Task::Action(Action::Go(at) | Action::Face(at)) => {
@@ -33,7 +42,7 @@ impl ActionsMut<'_> {
         }
         self.actions.issued += 1;
         let id = ActionId(self.actions.issued);
-        queue.entries.push_back(Entry { id, asker, task });
+        queue.entries.push_back(Entry { id, asker, task, standing });
         Ok(id)
     }
 
@@ -59,13 +68,26 @@ impl ActionsMut<'_> {
         self.cancel_tasks(body, |entry| matches!(entry.asker, Asker::Player(_)));
     }
 
-    /// Its player has taken the controls. A walk that a field has paused stays.
+    /// Its player has taken the controls, which ends the running walk and all movement that mods
+    /// queued by standing alone. What a field has paused stays.
     pub fn cancel_walk(&mut self, body: Slot) {
-        if let Some(Phase::Walking(_) | Phase::Following) =
-            self.actions.queues.get(&body).map(|it| &it.phase)
-            && !self.entities[body].held
-        {
+        let Some(queue) = self.actions.queues.get(&body) else { return };
+        let entity = &self.entities[body];
+        if entity.held {
+            return;
+        }
+        let is_borrowed = |entry: &&Entry| {
+            let has_lasting_right =
+                |it: Caller| entity.allows(self.cx, Caller { standing: None, ..it }, Access::Write);
+            entry.is_movement() && !entry.caller().is_none_or(has_lasting_right)
+        };
+        let borrowed: Vec<_> =
+            queue.entries.iter().filter(is_borrowed).map(|entry| entry.id).collect();
+        if matches!(queue.phase, Phase::Walking(_) | Phase::Following) {
             self.end_task(body, Outcome::Cancelled, 0);
+        }
+        if !borrowed.is_empty() {
+            self.cancel_tasks(body, |entry| borrowed.contains(&entry.id));
         }
     }
 
@@ -91,7 +113,7 @@ impl ActionsMut<'_> {
         }
     }
 
-    fn report_end(&mut self, actor: Slot, Entry { id, asker, task }: Entry, outcome: Outcome) {
+    fn report_end(&mut self, actor: Slot, Entry { id, asker, task, .. }: Entry, outcome: Outcome) {
         self.cx.work.add(500);
         self.actions.awaited.remove(&id);
         self.cx.raise(Event::ActionEnded {

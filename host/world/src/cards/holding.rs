@@ -9,7 +9,7 @@ use crate::entities::{Access, Class};
 use crate::model::Slot;
 use crate::refusal::refusal;
 use crate::values::vector;
-use crate::{Caller, CardId, FieldError, FieldEvent, FieldTarget, Lifecycle, Loss, Offset};
+use crate::{Caller, CardId, FieldError, FieldEvent, FieldTarget, Lifecycle, Loss, Offset, Who};
 
 /// A load that is already held is kept a little beyond the range.
 const HOLD_RANGE: f32 = 17.5;
@@ -133,6 +133,7 @@ impl CardsMut<'_> {
         self.cards.holding.remove(&id);
         self.cards.by_load.remove(&load);
         self.entities.set_held(load, false);
+        self.physics_mut().set_forced(load, owner != Who::Operator);
         self.physics_mut().teleported(load);
         self.entities.announce(self.cx, load, Lifecycle::LetGo, Some(owner));
         true
@@ -146,11 +147,13 @@ impl CardsMut<'_> {
 
     pub fn step(&mut self) {
         for id in self.cards.holding.iter().copied().collect::<Vec<_>>() {
-            let Card { computer, load: Some(load), .. } = self.cards.all[&id] else {
+            let card @ &Card { computer, load: Some(load), .. } = &self.cards.all[&id] else {
                 continue;
             };
             let apart = self.entities[load].position().distance(self.entities[computer].position());
-            if apart > HOLD_RANGE {
+            if card.has_lapsed(self.cx, self.entities) {
+                self.lose(id, Loss::NoPower);
+            } else if apart > HOLD_RANGE {
                 self.lose(id, Loss::OutOfRange);
             }
         }
@@ -164,6 +167,8 @@ impl CardsMut<'_> {
         let Some(card) = self.cards.all.get_mut(&id) else { return };
         card.queued = false;
         let Some((load, goal)) = card.load.zip(card.goal) else { return };
+        let by_a_mod = card.owner != Who::Operator;
+        self.physics_mut().set_forced(load, by_a_mod);
         self.cx.work.add(150);
         match self.carry(load, goal) {
             Some(end) => self.end_move(id, end),

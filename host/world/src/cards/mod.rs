@@ -1,6 +1,7 @@
 //! Field cards: spheres of energy that hold one creature, player or item and carry it about.
 //!
 //! Invariant: a load has one holder, and a card has one load.
+//! Invariant: a card works only while its owner may write its computer.
 //! Invariant: each move ends with exactly one event, unless the card's program stops first.
 
 mod axes;
@@ -11,6 +12,7 @@ use std::hash::{Hash, Hasher};
 
 use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
+use slotmap::Key as _;
 
 use self::axes::Axes;
 use crate::context::Context;
@@ -23,7 +25,7 @@ use crate::refusal::refusal;
 use crate::values::{narrowed, promise};
 use crate::{
     Caller, CardId, EntityId, Event, FieldError, FieldEvent, FieldState, Load, Loss, Refusal,
-    Scanned, Who,
+    Scanned, SessionId, Who,
 };
 
 const RANGE: f32 = 16.0;
@@ -31,6 +33,8 @@ const RANGE: f32 = 16.0;
 #[derive(Debug)]
 struct Card {
     owner: Who,
+    /// The newest standing over its computer that its owner has used it with.
+    standing: Option<(SessionId, u64)>,
     computer: Slot,
     powered: bool,
     load: Option<Slot>,
@@ -38,6 +42,17 @@ struct Card {
     /// It is among the `moving`.
     queued: bool,
     events: VecDeque<FieldEvent>,
+}
+
+impl Card {
+    fn caller(&self) -> Caller {
+        Caller { who: self.owner, standing: self.standing }
+    }
+
+    /// Whether its owner may no longer write its computer, which must exist.
+    fn has_lapsed(&self, cx: &Context, entities: &Entities) -> bool {
+        !entities[self.computer].allows(cx, self.caller(), Access::Write)
+    }
 }
 
 pub(crate) struct Cards {
@@ -89,7 +104,7 @@ impl Cards {
         self.interrupted.insert(computer);
     }
 
-    /// A card whose computer still exists, and that computer's axes.
+    /// A card whose computer its owner may still write, and that computer's axes.
     fn mounted(
         &self,
         cx: &Context,
@@ -97,9 +112,21 @@ impl Cards {
         id: CardId,
     ) -> Result<(&Card, Axes), FieldError> {
         cx.work.add(120);
-        let card = self.all.get(&id);
-        let found = card.and_then(|card| Some((card, Axes::of(entities.get(card.computer)?))));
-        found.ok_or_else(|| refusal!(Gone, "the card's computer is gone; mount a new card").into())
+        let Some(card) = self.all.get(&id).filter(|card| entities.contains(card.computer)) else {
+            return Err(refusal!(Gone, "the card's computer is gone; mount a new card").into());
+        };
+        let computer = entities.reach(cx, card.caller(), card.computer.into(), Access::Write)?;
+        Ok((card, Axes::of(computer)))
+    }
+
+    pub fn lend_standing(&mut self, entities: &Entities, id: CardId, caller: Caller) {
+        if let Some((session, raised_at)) = caller.standing
+            && let Some(card) = self.all.get_mut(&id).filter(|card| card.owner == caller.who)
+            && entities.get(card.computer).is_some_and(|it| it.player == Some(session))
+            && card.standing.is_none_or(|(had, then)| had != session || then < raised_at)
+        {
+            card.standing = caller.standing;
+        }
     }
 
     pub fn scan(
@@ -173,7 +200,8 @@ impl CardsMut<'_> {
     pub fn mount(&mut self, caller: Caller, computer: EntityId) -> Result<CardId, Refusal> {
         self.cx.work.add(400);
         self.entities.reach(self.cx, caller, computer, Access::Write)?;
-        if self.cards.on(computer.slot).is_some() {
+        let mounted = self.cards.on(computer.slot).map(|(id, _)| id);
+        if mounted.is_some_and(|id| !self.cards.all[&id].has_lapsed(self.cx, self.entities)) {
             return Err(refusal!(Impossible, "that computer already has a card; drop it first"));
         }
         let (owner, limit) = (caller.who, self.cx.limits.cards_per_mod);
@@ -182,10 +210,16 @@ impl CardsMut<'_> {
             return Err(Refusal::quota(self.cx.name_of(owner), "cards", limit));
         }
         *count += 1;
+        if let Some(lapsed) = mounted {
+            // Or one touch would keep every other card off that body for good.
+            self.lose(lapsed, Loss::NoPower);
+            self.cards.all.entry(lapsed).and_modify(|card| card.computer = Slot::null());
+        }
         self.cards.issued += 1;
         let (id, computer) = (CardId(self.cards.issued), computer.slot);
         let card = Card {
             owner,
+            standing: caller.standing,
             computer,
             powered: true,
             load: None,

@@ -120,6 +120,11 @@ impl Action {
         }
     }
 
+    /// Whether it only moves or turns the mobile.
+    pub(crate) fn is_movement(&self) -> bool {
+        matches!(self, Self::Go(_) | Self::Follow { .. } | Self::Face(_) | Self::Jump)
+    }
+
     pub(crate) fn target(&self) -> Option<&Target> {
         match self {
             Self::Follow { target, .. }
@@ -189,7 +194,7 @@ pub enum Failure {
     TargetHeld,
     #[error(transparent)]
     Use(UseMiss),
-    /// The gamemode's reason.
+    /// The gamemode's reason, or why the mod that asked may no longer act through the mobile.
     #[error("{0}")]
     Denied(String),
     #[error("the gamemode did not answer in time")]

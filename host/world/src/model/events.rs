@@ -99,6 +99,15 @@ pub enum Event {
     },
 }
 
+/// An event, with what the [`Event`] alone does not say.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Raised {
+    pub event: Event,
+    /// A mod made the player press or touch this, so its handler gets no standing over their body.
+    pub is_forced: bool,
+}
+
 /// An entity as it was when an event was raised.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Subject {

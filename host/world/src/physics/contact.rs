@@ -29,6 +29,8 @@ struct Touch {
     point: Vec3,
     /// Who possessed the other side when it began, so that both edges name the same player.
     player: Option<SessionId>,
+    /// Whether a mod moved that player into it or, once it ends, out of it.
+    is_forced: bool,
 }
 
 #[derive(Default)]
@@ -85,7 +87,8 @@ impl PhysicsMut<'_> {
         }
     }
 
-    pub(super) fn update_contacts(&mut self, slot: Slot, bounds: &Aabb) {
+    /// `is_forced` if it is a player's body that a mod has moved.
+    pub(super) fn update_contacts(&mut self, slot: Slot, bounds: &Aabb, is_forced: bool) {
         let (entity, physics) = (&self.entities[slot], &*self.physics);
         let Some(me) = entity.placed() else { return };
         let (reports, touching) = (entity.prototype.contact, self.touching(slot));
@@ -118,10 +121,10 @@ impl PhysicsMut<'_> {
             }
         }
         for other in ended {
-            self.end_contact(slot, other, None);
+            self.end_contact(slot, other, None, is_forced);
         }
         for other in started {
-            self.start_contact(slot, other);
+            self.start_contact(slot, other, is_forced);
         }
     }
 
@@ -131,7 +134,7 @@ impl PhysicsMut<'_> {
         (a.min(b), a.max(b))
     }
 
-    fn start_contact(&mut self, slot: Slot, other: Other) {
+    fn start_contact(&mut self, slot: Slot, other: Other, is_forced: bool) {
         let (couple, limit) = (self.couple(slot, other), self.cx.limits.contact_pairs_per_mod);
         let count = self.physics.contacts.counts.entry(couple).or_default();
         if *count >= limit {
@@ -140,8 +143,8 @@ impl PhysicsMut<'_> {
         *count += 1;
         let point = self.meeting_point(slot, other).unwrap_or(self.entities[slot].position());
         for (side, other) in sides(slot, other) {
-            let touch =
-                Touch { point, player: other.and_then(|other| self.entities[other].player) };
+            let player = other.and_then(|other| self.entities[other].player);
+            let touch = Touch { point, player, is_forced };
             self.physics.contacts.touches.insert((side, other), touch);
             self.physics.motions[side].touches += 1;
             self.report(side, other, touch, ContactEdge::Started);
@@ -163,7 +166,7 @@ impl PhysicsMut<'_> {
     }
 
     /// `leaving` is the side that is being taken out of the world, if one is.
-    fn end_contact(&mut self, slot: Slot, other: Other, leaving: Option<Slot>) {
+    fn end_contact(&mut self, slot: Slot, other: Other, leaving: Option<Slot>, is_forced: bool) {
         let couple = self.couple(slot, other);
         self.physics.contacts.counts.entry(couple).and_modify(|count| *count -= 1);
         // After a step they parted where they nearly meet; after a teleport, where they had met.
@@ -172,7 +175,7 @@ impl PhysicsMut<'_> {
         let parting = near.then(|| self.meeting_point(slot, other)).flatten();
         for (side, other) in sides(slot, other) {
             if let Some(mut touch) = self.physics.contacts.touches.remove(&(side, other)) {
-                touch.point = parting.unwrap_or(touch.point);
+                (touch.point, touch.is_forced) = (parting.unwrap_or(touch.point), is_forced);
                 self.physics.motions[side].touches -= 1;
                 self.report(side, other, touch, ContactEdge::Ended);
             }
@@ -181,7 +184,7 @@ impl PhysicsMut<'_> {
 
     pub(super) fn end_contacts(&mut self, slot: Slot) {
         for other in self.touching(slot) {
-            self.end_contact(slot, other, Some(slot));
+            self.end_contact(slot, other, Some(slot), false);
         }
     }
 
@@ -215,7 +218,8 @@ impl PhysicsMut<'_> {
             self.entities[other].as_physics_object(self.cx, touch.player)
         });
         let (target, point) = (self.entities[slot].subject(slot, to), touch.point);
-        self.cx.raise(Event::Contact { to, target, other, other_entity, point, edge });
+        let event = Event::Contact { to, target, other, other_entity, point, edge };
+        self.cx.raise_interaction(event, touch.is_forced);
     }
 }
 

@@ -73,6 +73,10 @@ pub(crate) struct Motion {
     /// How many contacts it takes part in.
     pub touches: u32,
     clearance: Option<Clearance>,
+    /// A mod has set it moving, and it has not since landed or been steered.
+    is_forced: bool,
+    /// It moved while forced, since its touches were last looked at.
+    was_forced: bool,
 }
 
 impl Physics {

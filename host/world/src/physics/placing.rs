@@ -8,7 +8,7 @@ use super::grid::Entry;
 use super::{Motion, PhysicsMut, Stance};
 use crate::entities::{Class, Prototype};
 use crate::model::Slot;
-use crate::{EntityId, Key, ModId, Transform};
+use crate::{EntityId, Key, ModId, Transform, Who};
 
 impl PhysicsMut<'_> {
     /// Adds an entity, with no checks and no event.
@@ -65,8 +65,18 @@ impl PhysicsMut<'_> {
             motion.disturbed = true;
             self.physics.disturbed.push(entity.payer(), (slot, old.unwrap_or(entry).bounds));
         }
+        motion.was_forced |= motion.is_forced && motion.disturbed;
         if let Some(item) = entity.carries {
             self.shift(item, entity.position());
+        }
+    }
+
+    /// Says whether a mod is behind the movement that follows, and any fall after it. The touches
+    /// that a mod so forces on a player give no standing.
+    #[inline]
+    pub fn set_forced(&mut self, slot: Slot, by_a_mod: bool) {
+        if self.entities[slot].class() == Class::Body {
+            self.physics.motions[slot].is_forced = by_a_mod;
         }
     }
 
@@ -97,7 +107,7 @@ impl PhysicsMut<'_> {
 
     /// Gives an entity or a part a transform that has been checked.
     #[inline]
-    pub fn write_transform(&mut self, id: EntityId, to: Transform) {
+    pub fn write_transform(&mut self, by: Who, id: EntityId, to: Transform) {
         let entity = &self.entities[id.slot];
         if entity.transform(id.part) == to && entity.class() != Class::Body {
             return;
@@ -108,7 +118,10 @@ impl PhysicsMut<'_> {
             (Some(_), _) => self.parts_moved(id.slot),
             // Moving an item takes it out of its carrier's hands.
             (None, Some(carrier)) => self.drop_carried(carrier),
-            (None, None) => self.teleported(id.slot),
+            (None, None) => {
+                self.set_forced(id.slot, by != Who::Operator);
+                self.teleported(id.slot);
+            }
         }
     }
 

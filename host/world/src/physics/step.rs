@@ -31,7 +31,9 @@ impl PhysicsMut<'_> {
 
     fn step_disturbed(&mut self, slot: Slot, before: Aabb) {
         let Some(entity) = self.entities.get(slot) else { return self.wake_around(&before) };
-        self.physics.motions[slot].disturbed = false;
+        let motion = &mut self.physics.motions[slot];
+        motion.disturbed = false;
+        let is_forced = std::mem::take(&mut motion.was_forced) && entity.player.is_some();
         let obstructs = entity.prototype.obstructs();
         let now = entity.placed().map(|placed| placed.bounds());
         if obstructs {
@@ -39,7 +41,7 @@ impl PhysicsMut<'_> {
             now.iter().filter(|&now| *now != before).for_each(|now| self.wake_around(now));
         }
         if let Some(now) = now {
-            self.update_contacts(slot, &now);
+            self.update_contacts(slot, &now, is_forced);
         }
     }
 
@@ -62,6 +64,7 @@ impl PhysicsMut<'_> {
         if entity.held || entity.carried_by.is_some() {
             return;
         }
+        motion.is_forced &= !steered;
         let mut to =
             if steered { flat(from) + motion.steering * entity.speed * dt } else { planned };
         let heading = to - flat(from);
@@ -106,6 +109,8 @@ impl PhysicsMut<'_> {
         }
         if steered || stance.floor.is_none() {
             self.wake(slot);
+        } else {
+            self.physics.motions[slot].is_forced = false;
         }
     }
 }

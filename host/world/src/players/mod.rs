@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 pub use self::personas::{Persona, Roster};
+pub(crate) use self::use_key::Press;
 use crate::context::Context;
 use crate::entities::{Entities, Entity};
 use crate::model::Slot;

@@ -12,30 +12,36 @@ use crate::{Event, SessionId, UseMiss};
 /// How far from the body's centre an aim ray may start.
 const AIM_ORIGIN_SLACK: f32 = 2.0;
 
+/// One press of the key, and where it is aimed.
+pub(crate) struct Press {
+    pub session: SessionId,
+    pub origin: Vec3,
+    pub direction: Vec3,
+    /// A mod made the player press it.
+    pub is_forced: bool,
+}
+
 impl Players {
-    /// Aims from the body's centre at a point.
-    pub fn use_at(
-        &mut self,
-        cx: &mut Context,
+    /// A player's own press, aimed from their body's centre at a point.
+    pub fn press_toward(
+        &self,
+        cx: &Context,
         entities: &Entities,
-        physics: &Physics,
         session: SessionId,
         point: Vec3,
-    ) -> Result<Slot, UseMiss> {
+    ) -> Result<Press, UseMiss> {
         let body = self.require_body(cx, session).map_err(|_| UseMiss::NoBody)?;
         let origin = entities[body].position();
-        self.use_ray(cx, entities, physics, session, origin, point - origin)
+        Ok(Press { session, origin, direction: point - origin, is_forced: false })
     }
 
-    /// Presses the use key along an aim ray. A hit raises [`Event::Interact`].
-    pub fn use_ray(
+    /// A hit raises [`Event::Interact`].
+    pub fn press_use(
         &mut self,
         cx: &mut Context,
         entities: &Entities,
         physics: &Physics,
-        session: SessionId,
-        origin: Vec3,
-        direction: Vec3,
+        Press { session, origin, direction, is_forced }: Press,
     ) -> Result<Slot, UseMiss> {
         let gap = cx.ticks_in(cx.limits.use_gap_ms);
         let participant = self.present.get_mut(&session).ok_or(UseMiss::NoBody)?;
@@ -51,7 +57,10 @@ impl Players {
         let (target, point, distance) = aim(cx, entities, physics, body, origin, direction)?;
         if let Some(to) = entities[target].prototype.declarer {
             let target = entities[target].subject(target, to);
-            cx.raise(Event::Interact { to, player, target, point, distance });
+            cx.raise_interaction(
+                Event::Interact { to, player, target, point, distance },
+                is_forced,
+            );
         }
         Ok(target)
     }

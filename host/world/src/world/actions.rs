@@ -34,10 +34,12 @@ impl World {
     ) -> Result<ActionId, Refusal> {
         self.entities.mobile(&self.cx, caller, mobile, Access::Write)?;
         let asker = caller.who.as_mod().map_or(Asker::Operator, Asker::Mod);
-        self.actions_mut().admit(mobile.slot, asker, task).map_err(|error| match error {
-            LineError::Refused(refusal) => refusal,
-            LineError::QueueFull(_) => Refusal::new(RefusalKind::Overloaded, error.to_string()),
-            _ => Refusal::new(RefusalKind::Impossible, error.to_string()),
+        self.actions_mut().admit(mobile.slot, asker, caller.standing, task).map_err(|error| {
+            match error {
+                LineError::Refused(refusal) => refusal,
+                LineError::QueueFull(_) => Refusal::new(RefusalKind::Overloaded, error.to_string()),
+                _ => Refusal::new(RefusalKind::Impossible, error.to_string()),
+            }
         })
     }
 

@@ -14,6 +14,12 @@ impl World {
         self.cards_mut().mount(caller, computer)
     }
 
+    /// Has a card on a player's body work for as long as its owner's present standing lasts. Call it
+    /// before each use: a card knows only the standing that it was mounted with, or last lent.
+    pub fn lend_standing(&mut self, id: CardId, caller: Caller) {
+        self.cards.lend_standing(&self.entities, id, caller);
+    }
+
     /// The card on a computer, and whose it is.
     pub fn card_on(&self, computer: EntityId) -> Option<(CardId, Who)> {
         self.cards.on(computer.slot)

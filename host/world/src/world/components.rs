@@ -40,7 +40,7 @@ impl World {
         match self.fields.check_write(cx, entities, caller, id, component, fields)? {
             ComponentWrite::Move(to) => {
                 entities.check_move(cx, id, to, 0)?;
-                self.physics_mut().write_transform(id, to);
+                self.physics_mut().write_transform(caller.who, id, to);
                 Ok(())
             }
             ComponentWrite::Resize(to) => entities.resize(cx, id, to),
@@ -85,7 +85,7 @@ impl World {
         let mut physics = self.physics_mut();
         for (id, position, rotation) in poses {
             let old = physics.entities[id.slot].transform(id.part);
-            physics.write_transform(id, posed(old, position, rotation));
+            physics.write_transform(caller.who, id, posed(old, position, rotation));
         }
         Ok(())
     }

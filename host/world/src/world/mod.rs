@@ -35,7 +35,7 @@ use crate::random::RandomStreams;
 use crate::timers::Timers;
 use crate::units::Units;
 use crate::verbs::ModVerbs;
-use crate::{Catalog, Event, Limits, Settings};
+use crate::{Catalog, Event, Limits, Raised, Settings};
 
 /// The whole simulation. See the [crate documentation](crate) for an example.
 pub struct World {
@@ -125,6 +125,11 @@ impl World {
     /// Everything raised since the last call, oldest first.
     pub fn drain_events(&mut self) -> std::vec::Drain<'_, Event> {
         self.cx.drain_events()
+    }
+
+    /// As [`World::drain_events`], for a caller that gives standing to the events' handlers.
+    pub fn take_events(&mut self) -> Vec<Raised> {
+        self.cx.take_events()
     }
 
     /// Roughly the nanoseconds that verbs have cost since the last call or step.

@@ -5,6 +5,7 @@ use glam::{Vec2, Vec3};
 use super::World;
 use crate::entities::Class;
 use crate::model::Slot;
+use crate::players::Press;
 use crate::refusal::refusal;
 use crate::{
     Caller, EntityId, Identity, Player, Refusal, RefusalKind, SessionId, SpawnPoint, UseMiss,
@@ -171,7 +172,7 @@ impl World {
 
     /// Presses the use key, aiming from the body's centre at a point.
     pub fn use_at(&mut self, session: SessionId, point: Vec3) -> Result<EntityId, UseMiss> {
-        Ok(self.players.use_at(&mut self.cx, &self.entities, &self.physics, session, point)?.into())
+        self.press_use(self.players.press_toward(&self.cx, &self.entities, session, point)?)
     }
 
     /// Presses the use key along an aim ray. A hit raises [`crate::Event::Interact`].
@@ -181,7 +182,10 @@ impl World {
         origin: Vec3,
         direction: Vec3,
     ) -> Result<EntityId, UseMiss> {
-        let Self { players, cx, entities, physics, .. } = self;
-        Ok(players.use_ray(cx, entities, physics, session, origin, direction)?.into())
+        self.press_use(Press { session, origin, direction, is_forced: false })
+    }
+
+    fn press_use(&mut self, press: Press) -> Result<EntityId, UseMiss> {
+        Ok(self.players.press_use(&mut self.cx, &self.entities, &self.physics, press)?.into())
     }
 }

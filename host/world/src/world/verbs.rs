@@ -76,7 +76,7 @@ impl World {
 
     fn submit_task(&mut self, session: SessionId, task: Task) -> Result<ActionId, LineError> {
         let body = self.players.body(session)?.ok_or(LineError::NoBody)?;
-        self.actions_mut().admit(body, Asker::Player(session), task)
+        self.actions_mut().admit(body, Asker::Player(session), None, task)
     }
 
     /// Runs a mod's verb of any kind at once, for the operator's console.
