@@ -21,7 +21,10 @@ const LONGEST_NAME: usize = 32;
 #[non_exhaustive]
 pub struct ModVerb {
     pub of: ModId,
+    /// In lower case.
     pub name: Arc<str>,
+    /// As the mod spelt it, which is how the mod is told of it.
+    as_registered: Arc<str>,
     pub help: String,
     pub kind: VerbKind,
     /// Only the mod's previous build registered it.
@@ -31,7 +34,7 @@ pub struct ModVerb {
 impl ModVerb {
     /// Has its mod run it. There is no player if the console asked.
     pub(crate) fn raise(&self, cx: &mut Context, player: Option<Player>, arguments: String) {
-        let (to, verb, kind) = (self.of, self.name.clone(), self.kind);
+        let (to, verb, kind) = (self.of, self.as_registered.clone(), self.kind);
         cx.raise(Event::Verb { to, player, verb, kind, arguments });
     }
 }
@@ -67,13 +70,21 @@ impl ModVerbs {
             ));
         }
         values::text("a verb's help", help, cx.limits.text_bytes)?;
+        let as_registered = name.into();
         let (name, limit): (Arc<str>, _) = (name_key(name).into(), cx.limits.verbs_per_mod);
         let own = self.by_mod.entry(of).or_default();
         let is_new = own.get(&name).is_none_or(|verb| verb.inherited);
         if is_new && own.values().filter(|verb| !verb.inherited).count() >= limit as usize {
             return Err(Refusal::quota(&cx.mods[of].name, "verbs", limit));
         }
-        let verb = ModVerb { of, name: name.clone(), help: help.into(), kind, inherited: false };
+        let verb = ModVerb {
+            of,
+            name: name.clone(),
+            as_registered,
+            help: help.into(),
+            kind,
+            inherited: false,
+        };
         own.insert(name.clone(), verb);
         let rival = self.by_mod.iter().find(|&(&id, verbs)| id != of && verbs.contains_key(&name));
         let rival = rival.map(|(&id, _)| format!("`{}`", cx.mods[id].name));

@@ -13,7 +13,7 @@ impl ActionsMut<'_> {
     ) -> Result<Option<Slot>, Failure> {
         let found = match action.target() {
             None => return Ok(None),
-            Some(Target::Key(key)) => self.entities.by_key(*key),
+            Some(Target::Key(key)) => self.entities.by_any_key(*key).map(|id| id.slot),
             Some(Target::Name(name)) => {
                 // Or a player called `flag` could keep everyone from taking the flag.
                 let named = self.players.entity_named(self.entities, name);

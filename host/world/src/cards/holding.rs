@@ -63,15 +63,14 @@ impl CardsMut<'_> {
                 Ok(card.computer)
             }
             FieldTarget::Robot => Err(FieldError::NoRobot),
-            FieldTarget::Id(key) if key == self.entities[card.computer].key => {
-                self.find_load(card, axes, FieldTarget::Robot)
-            }
             FieldTarget::Id(key) => {
-                let loose = |&slot: &Slot| {
-                    self.entities[slot].class() != Class::Prop
-                        && self.entities[slot].carried_by.is_none()
-                };
-                self.entities.by_key(key).filter(loose).ok_or(FieldError::UnknownId)
+                let slot = self.entities.by_any_key(key).ok_or(FieldError::UnknownId)?.slot;
+                if slot == card.computer {
+                    return self.find_load(card, axes, FieldTarget::Robot);
+                }
+                let entity = &self.entities[slot];
+                let is_loose = entity.class() != Class::Prop && entity.carried_by.is_none();
+                is_loose.then_some(slot).ok_or(FieldError::UnknownId)
             }
             FieldTarget::Point(offset) => {
                 let point = axes.origin + axes.to_world(offset)?;

@@ -9,6 +9,7 @@ mod fields;
 mod ids;
 mod journal;
 mod names;
+mod part_names;
 mod parts;
 mod prototype;
 mod quotas;
@@ -30,6 +31,7 @@ pub(crate) use self::entity::Entity;
 pub(crate) use self::fields::{FieldTable, Row};
 use self::journal::Journal;
 pub use self::journal::SavedChange;
+use self::part_names::PartNames;
 pub use self::prototype::DEFAULT_SPEED;
 pub(crate) use self::prototype::{Class, Prototype, Prototypes};
 pub use self::quotas::Usage;
@@ -52,6 +54,7 @@ pub(crate) struct Entities {
     by_name: BTreeMap<String, Slot>,
     /// The ids that each mod has given.
     by_id: PerMod<BTreeMap<Arc<str>, EntityId>>,
+    part_names: PartNames,
     /// Where the entities are through which some mod listens.
     listening: Grid,
     usage: PerMod<Usage>,
@@ -79,6 +82,7 @@ impl Entities {
             by_key: IndexMap::default(),
             by_name: BTreeMap::new(),
             by_id: cx.mods.each(|_| BTreeMap::new()),
+            part_names: PartNames::default(),
             listening: Grid::columns(20.0),
             usage: cx.mods.each(|_| Usage::default()),
             spawned: 0,
@@ -164,6 +168,7 @@ impl Entities {
             self.usage[owner].add(&self.all[slot], 1);
         }
         self.by_key.insert(key, slot);
+        self.part_names.insert(slot, &self.all[slot]);
         slot
     }
 
@@ -173,6 +178,7 @@ impl Entities {
         self.note_removal(cx, slot);
         let entity = self.all.remove(slot).expect("callers pass a live entity");
         self.by_key.swap_remove(&entity.key);
+        self.part_names.remove(slot, &entity);
         for ((namer, _), id) in &entity.ids {
             self.by_id[*namer].remove(id);
         }

@@ -96,12 +96,24 @@ impl World {
         self.entities.live(&self.cx, id).is_ok()
     }
 
+    /// A part has a key of its own.
     pub fn key_of(&self, id: EntityId) -> Result<Key, Refusal> {
-        Ok(self.entities.live(&self.cx, id)?.key)
+        Ok(self.entities.live(&self.cx, id)?.key_of(id.part))
     }
 
     pub fn by_key(&self, key: Key) -> Option<EntityId> {
-        self.entities.by_key(key).map(EntityId::from)
+        self.entities.by_any_key(key).filter(|&id| self.is_alive(id))
+    }
+
+    /// As [`EntityId::token`], but a part has a token of its own.
+    pub fn token_of(&mut self, id: EntityId) -> u64 {
+        self.entities.token_of(id)
+    }
+
+    /// The reverse of [`World::token_of`]. Any other number gives an id that is not alive.
+    #[inline]
+    pub fn by_token(&self, token: u64) -> EntityId {
+        self.entities.by_token(token)
     }
 
     /// The archetype's full name, or `character`.
