@@ -9,12 +9,14 @@
 
 mod clearance;
 mod contact;
+mod facet;
 mod gap;
 mod journey;
 mod piles;
 mod placing;
 mod query;
 mod step;
+mod surface;
 mod surroundings;
 mod walk;
 

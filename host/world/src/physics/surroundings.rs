@@ -6,13 +6,14 @@
 use glam::Vec3;
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::Pose;
-use parry3d::query::Ray;
-use parry3d::shape::{Shape, Triangle};
+use parry3d::query::{Ray, RayCast, RayIntersection};
+use parry3d::shape::{Shape, TriMesh};
 use smallvec::SmallVec;
 
 use super::clearance::Clearance;
 use super::gap::{self, Gap};
 use super::grid::{overlap, widened};
+use super::surface::Surface;
 use super::{Physics, Placed, Terrain};
 use crate::context::Context;
 use crate::entities::Entities;
@@ -22,16 +23,15 @@ use crate::work::Work;
 /// The air kept between a mover and a solid, so that the direction between them stays defined.
 pub(super) const SKIN: f32 = 0.002;
 /// Boxes that overlap by less than this merely touch.
-const TOUCH: f32 = 1e-4;
+pub(super) const TOUCH: f32 = 1e-4;
 /// The cosine of the steepest slope that can be stood on, a little over 45°.
 pub(super) const WALKABLE: f32 = 0.7;
-const MAX_TRIANGLES: usize = 2048;
 const MAX_PIECES: usize = 16;
 const MAX_ADVANCES: usize = 12;
+const MAX_PUSHES: usize = 4;
 
 enum Piece<'a> {
     Ground,
-    Triangle(Triangle),
     Convex(&'a dyn Shape),
 }
 
@@ -46,21 +46,15 @@ impl Obstacle<'_> {
     fn shape(&self) -> Option<&dyn Shape> {
         match &self.piece {
             Piece::Ground => None,
-            Piece::Triangle(triangle) => Some(triangle),
             Piece::Convex(shape) => Some(*shape),
         }
     }
 
     /// The normal of the flat face that is turned most nearly toward `direction`.
     fn face_toward(&self, direction: Vec3) -> Option<Vec3> {
-        let face = match &self.piece {
-            Piece::Triangle(triangle) => triangle.normal()?,
-            Piece::Convex(shape) if shape.as_cuboid().is_some() => {
-                let local = self.pose.inverse_transform_vector(direction);
-                self.pose.rotation * Vec3::AXES[local.abs().max_position()]
-            }
-            _ => return None,
-        };
+        self.shape()?.as_cuboid()?;
+        let local = self.pose.inverse_transform_vector(direction);
+        let face = self.pose.rotation * Vec3::AXES[local.abs().max_position()];
         Some(face * face.dot(direction).signum())
     }
 }
@@ -73,6 +67,8 @@ pub(crate) struct Hit {
     pub point: Vec3,
     /// `None` is the map.
     pub entity: Option<Slot>,
+    /// It is known to be on a face that can be stood on, even if at an edge, where `normal` is steep.
+    pub is_floor: bool,
 }
 
 pub(crate) struct Surroundings<'a> {
@@ -81,6 +77,9 @@ pub(crate) struct Surroundings<'a> {
     pub(super) extent: Aabb,
     obstacles: SmallVec<[Obstacle<'a>; 4]>,
     pub(super) flat_ground: bool,
+    mesh: Option<&'a TriMesh>,
+    /// Everywhere that the mover could reach.
+    area: Aabb,
     /// The area, if it was searched for props and held none that is solid.
     pub(super) searched_in_vain: Option<Aabb>,
     work: &'a Work,
@@ -138,23 +137,18 @@ impl Physics {
                 },
             );
         }
-        match &self.terrain {
+        let mesh = match &self.terrain {
             Terrain::Flat => {
                 let below = Aabb::new(Vec3::MIN, Vec3::MAX.with_y(0.0));
                 add(Piece::Ground, Pose::IDENTITY, below, None);
+                None
             }
-            Terrain::Mesh(mesh) => {
-                for index in mesh.bvh().intersect_aabb(&area).take(MAX_TRIANGLES) {
-                    let triangle = mesh.triangle(index);
-                    work.add(60);
-                    add(Piece::Triangle(triangle), Pose::IDENTITY, triangle.local_aabb(), None);
-                }
-            }
-            Terrain::Void => {}
-        }
+            Terrain::Mesh(mesh) => Some(&**mesh),
+            Terrain::Void => None,
+        };
         let flat_ground = matches!(self.terrain, Terrain::Flat);
         let searched_in_vain = (searches && !found).then_some(area);
-        Surroundings { mover, extent, obstacles, flat_ground, searched_in_vain, work }
+        Surroundings { mover, extent, obstacles, flat_ground, mesh, area, searched_in_vain, work }
     }
 }
 
@@ -188,54 +182,45 @@ impl<'a> Surroundings<'a> {
         })
     }
 
+    fn surface(&self) -> Option<Surface<'a>> {
+        Some(Surface {
+            mesh: self.mesh?,
+            hull: &*self.mover.volume.hull,
+            rotation: self.mover.pose.rotation,
+            extent: self.extent,
+            cost: self.mover.volume.cost.min(2000),
+            work: self.work,
+        })
+    }
+
     /// The first solid met on the way from `from` by `delta`. Leaving a solid is always allowed.
     pub fn sweep(&self, from: Vec3, delta: Vec3) -> Option<Hit> {
         let mut first: Option<Hit> = None;
+        let before = |first: Option<Hit>| first.map_or(1f32.next_up(), |first| first.fraction);
         for obstacle in self.in_the_way(self.bounds_at(from).merged(&self.bounds_at(from + delta)))
         {
-            let mut fraction = 0.0;
-            for advance in 1..=MAX_ADVANCES {
-                let Gap { distance, normal, point } = self.gap(from + delta * fraction, obstacle);
-                let closing = -delta.dot(normal);
-                let nearest_allowed =
-                    if distance > SKIN / 2.0 { SKIN / 2.0 } else { distance - 1e-5 };
-                if distance - closing * (1.0 - fraction) >= nearest_allowed {
-                    break;
-                }
-                fraction = (fraction + (distance - SKIN).max(0.0) / closing).min(1.0);
-                if first.is_some_and(|first| first.fraction <= fraction) {
-                    break;
-                }
-                if distance <= SKIN * 1.25 || advance == MAX_ADVANCES {
-                    first = Some(Hit { fraction, normal, point, entity: obstacle.entity });
-                    break;
-                }
+            let gap = |offset| self.gap(from + offset, obstacle);
+            if let Some((fraction, Gap { normal, point, .. })) = approach(gap, delta, before(first))
+            {
+                first =
+                    Some(Hit { fraction, normal, point, entity: obstacle.entity, is_floor: false });
             }
         }
-        first
+        self.surface().and_then(|surface| surface.sweep(from, delta, before(first))).or(first)
     }
 
     /// The nearest place to `at` that overlaps nothing, as far as a few pushes can find it.
     pub(super) fn freed(&self, mut at: Vec3) -> Vec3 {
-        let buried = -0.9 * self.extent.half_extents().min_element();
-        for _ in 0..3 {
+        for _ in 0..MAX_PUSHES {
             let before = at;
             for obstacle in self.in_the_way(self.bounds_at(before)) {
-                let mut gap = self.gap(at, obstacle);
-                // The shortest way out of one triangle may be sideways into the next, or down
-                // through the floor. Leave by its face, upward if in doubt.
-                if let Piece::Triangle(triangle) = &obstacle.piece
-                    && gap.distance < buried
-                    && let Some(face) = obstacle.face_toward(at + Vec3::Y * 0.05 - triangle.a)
-                    && let Some(hull) = self.mover.volume.hull.as_support_map()
-                {
-                    let deepest =
-                        hull.support_point(&Pose::from_parts(at, self.mover.pose.rotation), -face);
-                    gap = Gap { distance: (deepest - triangle.a).dot(face), normal: face, ..gap };
-                }
+                let gap = self.gap(at, obstacle);
                 if gap.distance < 0.0 {
                     at += gap.normal * (SKIN - gap.distance);
                 }
+            }
+            if let Some((push, _)) = self.surface().and_then(|surface| surface.way_out(at)) {
+                at += push;
             }
             if at == before {
                 break;
@@ -244,27 +229,71 @@ impl<'a> Surroundings<'a> {
         at
     }
 
-    /// Whether a surface that can be stood on lies at most `depth` below `point`.
-    pub(super) fn floor_below(&self, point: Vec3, depth: f32) -> bool {
+    /// The height of a surface that can be stood on, at most `depth` below `point`.
+    pub(super) fn floor_below(&self, point: Vec3, depth: f32) -> Option<f32> {
         let line = Aabb::new(point - Vec3::Y * depth, point);
         let ray = Ray::new(point, Vec3::NEG_Y);
-        self.obstacles.iter().filter(|obstacle| overlap(&obstacle.bounds, &line)).any(|obstacle| {
-            let Some(shape) = obstacle.shape() else { return true };
+        let height = |hit: RayIntersection| {
+            (hit.time_of_impact > 0.0 && hit.normal.y.abs() >= WALKABLE)
+                .then_some(point.y - hit.time_of_impact)
+        };
+        let mut near = self.obstacles.iter().filter(|obstacle| overlap(&obstacle.bounds, &line));
+        near.find_map(|obstacle| {
+            let Some(shape) = obstacle.shape() else { return Some(0.0) };
             self.work.add(60);
-            let hit = shape.cast_ray_and_get_normal(&obstacle.pose, &ray, depth, true);
-            hit.is_some_and(|hit| hit.time_of_impact > 0.0 && hit.normal.y.abs() >= WALKABLE)
+            height(shape.cast_ray_and_get_normal(&obstacle.pose, &ray, depth, true)?)
+        })
+        .or_else(|| {
+            let mesh = self.mesh?;
+            self.work.add(300);
+            height(mesh.cast_local_ray_and_get_normal(&ray, depth, true)?)
         })
     }
 
     /// Whether nothing nearby rises above the feet of a mover at `at`, and a floor lies under them.
     pub(super) fn is_open_floor(&self, at: Vec3) -> bool {
-        let feet = at.y + self.extent.mins.y;
-        self.obstacles.iter().all(|obstacle| obstacle.bounds.maxs.y <= feet + TOUCH)
+        let over_feet = at.y + self.extent.mins.y + TOUCH;
+        self.obstacles.iter().all(|obstacle| obstacle.bounds.maxs.y <= over_feet)
+            && self.mesh.is_none_or(|mesh| {
+                self.work.add(200);
+                let above = Aabb::new(self.area.mins.with_y(over_feet), self.area.maxs);
+                mesh.bvh().intersect_aabb(&above).next().is_none()
+            })
             && self.is_on_floor(at)
     }
 
     pub(super) fn is_on_floor(&self, at: Vec3) -> bool {
         let feet = at.y + self.extent.mins.y;
-        (self.flat_ground && feet <= TOUCH) || self.floor_below(at.with_y(feet + SKIN), 3.0 * SKIN)
+        (self.flat_ground && feet <= TOUCH)
+            || self.floor_below(at.with_y(feet + SKIN), 3.0 * SKIN).is_some()
     }
+}
+
+impl Gap {
+    /// Whether a move by `delta` keeps clear of the plane between the two.
+    pub(super) fn allows(&self, delta: Vec3) -> bool {
+        let nearest = if self.distance > SKIN / 2.0 { SKIN / 2.0 } else { self.distance - 1e-5 };
+        self.distance + delta.dot(self.normal) >= nearest
+    }
+}
+
+/// Where a move by `delta` meets one convex obstacle, if that is before the fraction `before` of
+/// the way. `gap` measures at an offset from the start.
+#[inline]
+pub(super) fn approach(gap: impl Fn(Vec3) -> Gap, delta: Vec3, before: f32) -> Option<(f32, Gap)> {
+    let mut fraction = 0.0;
+    for advance in 1..=MAX_ADVANCES {
+        let gap = gap(delta * fraction);
+        if gap.allows(delta * (1.0 - fraction)) {
+            break;
+        }
+        fraction = (fraction + (gap.distance - SKIN).max(0.0) / -delta.dot(gap.normal)).min(1.0);
+        if fraction >= before {
+            break;
+        }
+        if gap.distance <= SKIN * 1.25 || advance == MAX_ADVANCES {
+            return Some((fraction, gap));
+        }
+    }
+    None
 }

@@ -9,6 +9,10 @@ use crate::values::{flat, on_level};
 const GRAVITY: f32 = 9.81;
 const TERMINAL_SPEED: f32 = 55.0;
 const MAX_SLIDES: usize = 3;
+/// The shortest and longest pace. A stride is taken in paces, so that it follows the ground.
+const PACE: (f32, f32) = (0.05, 0.25);
+/// How far past the edge of a step is far enough to stand on it.
+const TOEHOLD: f32 = 0.02;
 
 /// What a thing's legs remember between ticks.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -36,7 +40,13 @@ impl Stride {
 
     /// How far a walker follows the floor down before it counts as falling.
     fn step_down(&self) -> f32 {
-        self.step_up + 4.0 * SKIN
+        self.step_up.max(1.25 * PACE.0) + 4.0 * SKIN
+    }
+
+    /// Enough that the steepest slope rises by less than a step in each.
+    fn paces(&self) -> u32 {
+        let pace = (0.8 * self.step_up).clamp(PACE.0, PACE.1);
+        (self.to.distance(flat(self.from)) / pace) as u32 + 1
     }
 
     /// Everywhere it could get to, relative to where it starts.
@@ -48,6 +58,13 @@ impl Stride {
         let half = Vec3::new(across, across + self.step_down(), across);
         Aabb::new(-half, half)
     }
+}
+
+/// Where a slide was first stopped from going straight on, and by what.
+#[derive(Clone, Copy)]
+struct Stop {
+    at: Vec3,
+    hit: Hit,
 }
 
 impl Surroundings<'_> {
@@ -64,13 +81,23 @@ impl Surroundings<'_> {
             // It was inside something. What lies around its new place is not known until next tick.
             return (self.above_ground(start), Stance::default());
         }
-        let at = self.cross(start, &stride);
-        let (at, stance) = match stride.stance.floor {
-            Some(_) => {
-                self.settle(at, stride.step_down(), &stride).unwrap_or((at, Stance::default()))
+        let (mut at, mut stance) = (start, stride.stance);
+        let (paces, origin, mut planned) = (stride.paces(), flat(stride.from), flat(start));
+        for pace in 1..=paces {
+            let share = pace as f32 / paces as f32;
+            let next =
+                if pace == paces { stride.to } else { origin + (stride.to - origin) * share };
+            // Once a wall has turned it aside, it goes on from there.
+            let (before, to) = (flat(at), next + (flat(at) - planned));
+            (at, stance) = self.pace(at, to, stance, &stride);
+            planned = next;
+            if flat(at) == before && before != to {
+                break;
             }
-            None => self.fall(at, &stride),
-        };
+        }
+        if stride.stance.floor.is_none() {
+            (at, stance) = self.fall(at, &stride);
+        }
         (self.above_ground(at), stance)
     }
 
@@ -79,38 +106,100 @@ impl Surroundings<'_> {
         if self.flat_ground && at.y < resting + SKIN / 4.0 { at.with_y(resting) } else { at }
     }
 
-    /// The level part of a stride, over a step if that gets farther.
-    fn cross(&self, from: Vec3, stride: &Stride) -> Vec3 {
-        let (low, blocked) = self.slide(from, stride.to);
-        let Some(floor) = stride.stance.floor.filter(|_| blocked) else { return low };
-        let lift = stride.step_up + 2.0 * SKIN;
-        let lift = lift * self.sweep(from, Vec3::Y * lift).map_or(1.0, |hit| hit.fraction);
-        let (high, _) = self.slide(from + Vec3::Y * lift, stride.to);
-        let left = |at: Vec3| flat(at).distance(stride.to);
-        if left(high) >= left(low) - 1e-4 {
-            return low;
+    /// Goes toward `to`, over a step if that gets farther, and keeps to the ground if it is walking.
+    fn pace(&self, from: Vec3, to: Vec2, stance: Stance, stride: &Stride) -> (Vec3, Stance) {
+        let (low, stop) = self.slide(from, to);
+        if stride.stance.floor.is_none() {
+            return (low, stance);
         }
-        let highest = floor.max(from.y + self.extent.mins.y) + stride.step_up + SKIN;
-        match self.settle(high, lift + 2.0 * SKIN, stride) {
-            Some((landed, Stance { floor: Some(floor), .. })) if floor <= highest => landed,
-            _ => low,
-        }
+        let step = |(floor, stop)| self.step(from, to, floor, (low, stop), stride);
+        let held_edge = stance.floor.map_or(f32::MIN, |floor| floor + TOEHOLD);
+        (stance.floor.zip(stop).and_then(step))
+            .or_else(|| self.settle(low, stride.step_down(), held_edge, stride))
+            .unwrap_or((low, Stance::default()))
     }
 
-    /// Goes toward `to`, up slopes and along walls. Also says whether it met a wall.
-    fn slide(&self, from: Vec3, to: Vec2) -> (Vec3, bool) {
+    /// Steps from `floor` over what stopped a slide, if that gets nearer to `to` than `low` is.
+    fn step(
+        &self,
+        from: Vec3,
+        to: Vec2,
+        floor: f32,
+        (low, stop): (Vec3, Stop),
+        stride: &Stride,
+    ) -> Option<(Vec3, Stance)> {
+        let feet = from.y + self.extent.mins.y;
+        let (mut floor, mut lift) = (floor.max(feet), stride.step_up + 2.0 * SKIN);
+        // A round foot meets a step at the top of a ramp while it is still well down the ramp.
+        if floor > feet + 2.0 * SKIN
+            && let Some(foot) = self.foot_of(&stop.hit, feet)
+        {
+            (floor, lift) = (floor.max(foot), lift + (foot - feet).max(0.0));
+        }
+        let raised = self.raised(&stop, lift);
+        let left = |at: Vec3| flat(at).distance(to);
+        // The ground may rise beyond the step, so that only the nearest of it is low enough.
+        let just_past = flat(stop.at) + (to - flat(stop.at)).clamp_length_max(TOEHOLD);
+        for goal in [to, just_past] {
+            let (high, _) = self.slide(raised, goal);
+            if left(high) >= left(low) - 1e-4 && (flat(high) != to || flat(low) == to) {
+                break;
+            }
+            let highest = floor + stride.step_up + SKIN;
+            let depth = raised.y - stop.at.y + stride.step_down();
+            let landed = self.settle(high, depth, highest, stride);
+            if landed.is_some_and(|(_, stance)| stance.floor <= Some(highest)) {
+                return landed;
+            }
+        }
+        None
+    }
+
+    /// As near to `lift` above where it stopped as it can get.
+    fn raised(&self, stop: &Stop, lift: f32) -> Vec3 {
+        let toward = |from: Vec3, delta: Vec3| {
+            self.sweep(from, delta).map(|hit| from + delta * hit.fraction)
+        };
+        let up = Vec3::Y * lift;
+        if self.sweep(stop.at, up).is_none() {
+            return stop.at + up;
+        }
+        // A shape that is widest at its foot grazes the edge of the step, unless it backs off.
+        let Hit { normal, point, .. } = stop.hit;
+        let edge = point.y - stop.at.y - self.extent.mins.y;
+        let undercut = if normal.y < -0.05 && edge < lift { edge } else { 0.0 };
+        let back = normal.with_y(0.0).normalize_or_zero() * (3.0 * SKIN + undercut);
+        let from = toward(stop.at, back).unwrap_or(stop.at + back);
+        toward(from, up).unwrap_or(from + up)
+    }
+
+    /// The height at which ground that can be walked on runs into the wall that was hit.
+    fn foot_of(&self, wall: &Hit, feet: f32) -> Option<f32> {
+        let away = wall.normal.with_y(0.0).try_normalize()?;
+        let depth = wall.point.y - feet;
+        let [near, far] = [0.01, 0.1].map(|back| self.floor_below(wall.point + away * back, depth));
+        near.zip(far).filter(|(near, far)| near - far <= 0.1).map(|(near, _)| near)
+    }
+
+    /// Goes toward `to`, up slopes and along walls.
+    fn slide(&self, from: Vec3, to: Vec2) -> (Vec3, Option<Stop>) {
         let wanted = to - flat(from);
-        let (mut at, mut goal, mut blocked) = (from, on_level(to, from.y), false);
-        for _ in 0..MAX_SLIDES {
+        let (mut at, mut goal, mut stop) = (from, on_level(to, from.y), None);
+        for slide in 1..=MAX_SLIDES {
             let delta = goal - at;
-            let Some(hit) = self.sweep(at, delta) else { return (goal, blocked) };
+            let Some(hit) = self.sweep(at, delta) else { return (goal, stop) };
             at += delta * hit.fraction;
             let rest = goal - at;
-            if hit.normal.y >= WALKABLE {
-                goal.y -= rest.dot(hit.normal) / hit.normal.y;
+            let climbs = hit.normal.y >= WALKABLE;
+            // Ground that bends more often than it can slide is stepped over.
+            if !climbs || slide == MAX_SLIDES {
+                stop = stop.or(Some(Stop { at, hit }));
+            }
+            if climbs {
+                // A little over the slope, or rounding would have it meet the same one again.
+                goal.y += (SKIN / 2.0 - rest.dot(hit.normal)) / hit.normal.y;
                 continue;
             }
-            blocked = true;
             let wall = hit.normal.with_y(0.0).normalize_or_zero();
             let along = rest.with_y(0.0) - wall * rest.dot(wall);
             // In a corner, sliding on would lead back the way it came.
@@ -119,25 +208,26 @@ impl Surroundings<'_> {
             }
             goal = at + along;
         }
-        (at, blocked)
+        (at, stop)
     }
 
     /// Lowers it onto a floor at most `depth` below.
-    fn settle(&self, from: Vec3, depth: f32, stride: &Stride) -> Option<(Vec3, Stance)> {
+    fn settle(&self, from: Vec3, depth: f32, edge: f32, stride: &Stride) -> Option<(Vec3, Stance)> {
         let hit = self.sweep(from, Vec3::NEG_Y * depth)?;
         let at = from - Vec3::Y * depth * hit.fraction;
-        Some((at, Stance { floor: Some(self.footing(at, &hit, stride)?), rise: 0.0 }))
+        Some((at, Stance { floor: Some(self.footing(at, &hit, edge, stride)?), rise: 0.0 }))
     }
 
-    /// The height of what it can stand on, having come down to `at` and met `hit`.
-    fn footing(&self, at: Vec3, hit: &Hit, stride: &Stride) -> Option<f32> {
+    /// The height of what it can stand on, having come down to `at` and met `hit`. An edge holds it
+    /// up to a step above its feet, or up to the height `edge`.
+    fn footing(&self, at: Vec3, hit: &Hit, edge: f32, stride: &Stride) -> Option<f32> {
         let feet = at.y + self.extent.mins.y;
         // A round foot meets the edge of a step at a steep angle, so look at what lies just past it.
         let past_edge = hit.point - hit.normal.with_y(0.0).normalize_or_zero() * 0.01;
         let is_step = || {
             hit.normal.y > 0.05
-                && hit.point.y <= feet + stride.step_up + SKIN
-                && self.floor_below(past_edge + Vec3::Y * 0.03, 0.06)
+                && hit.point.y <= edge.max(feet + stride.step_up + SKIN)
+                && (hit.is_floor || self.floor_below(past_edge + Vec3::Y * 0.03, 0.06).is_some())
         };
         if hit.normal.y >= WALKABLE || is_step() {
             return Some(hit.point.y);
@@ -154,7 +244,7 @@ impl Surroundings<'_> {
             };
             at += delta * hit.fraction;
             if rise <= 0.0
-                && let Some(floor) = self.footing(at, &hit, stride)
+                && let Some(floor) = self.footing(at, &hit, f32::MIN, stride)
             {
                 return (at, Stance { floor: Some(floor), rise: 0.0 });
             }

@@ -8,3 +8,5 @@ mod journal;
 mod movement;
 mod saves;
 mod stage;
+mod terrain;
+mod walks;
