@@ -8,6 +8,7 @@ mod embedding;
 mod examples;
 mod fuzz;
 mod kit;
+mod layers;
 mod manual;
 mod persistence;
 mod pets;

@@ -75,6 +75,7 @@ pub struct Content {
     pub mods: Arc<[Arc<Mod>]>,
     /// Warnings, and the mods and halves that were left out.
     pub problems: Arc<[Problem]>,
+    installed: Arc<[String]>,
     map: Option<ModId>,
     grants: Arc<[Grant]>,
     settings: Arc<Settings>,
@@ -131,6 +132,16 @@ impl Content {
     /// An enabled mod's place in the load order.
     pub fn find(&self, id: &str) -> Option<ModId> {
         position(&self.mods, |module| &*module.id == id)
+    }
+
+    /// Whether a mod's folder was there at load, whether or not the mod is enabled.
+    pub fn is_installed(&self, id: &str) -> bool {
+        self.installed.iter().any(|installed| installed == id)
+    }
+
+    /// The mod whose map is in play.
+    pub fn map(&self) -> Option<ModId> {
+        self.map
     }
 
     /// The enabled mods as `id@version`, in load order.
@@ -205,6 +216,7 @@ impl Content {
         problems.extend(idle_choices(&settings, &workshop, &mods, selection.map.is_some()));
         Ok(Self {
             config: Arc::new(settings.config.clone()),
+            installed: workshop.folders.keys().cloned().collect(),
             map: selection.map.and_then(|id| find(&id)),
             grants: grants.into_iter().flatten().flatten().collect(),
             mods: mods.into(),

@@ -18,6 +18,12 @@ pub struct Limits {
     pub call_ticks: u64,
     /// Mebibytes of linear memory and tables in one half. A half that asks for more is quarantined.
     pub memory_mb: u64,
+    /// Client halves of all mods and players. Further ones wait for room.
+    pub client_halves: u64,
+    /// Mebibytes in one mod's client halves together, beyond the first 2 of each.
+    pub client_memory_per_mod_mb: u64,
+    /// The same for all mods. Past either, one mod's client halves are quarantined.
+    pub client_memory_mb: u64,
     /// Entity handles that one half may hold.
     pub handles: usize,
     /// Bytes in a signal, a request or an answer.
@@ -50,6 +56,14 @@ pub struct Limits {
     pub log_line_bytes: usize,
     /// Log lines for one call. The last of them is a notice that the rest are dropped.
     pub log_lines_per_call: usize,
+    /// Bytes that one mod may add to the log each second, once its burst is spent.
+    pub log_bytes_per_second: u64,
+    /// Bytes that it may add at once.
+    pub log_burst_bytes: u64,
+    /// Bytes of text that one mod may send one player each second, once its burst is spent.
+    pub player_bytes_per_second: u64,
+    /// Bytes that it may send them at once.
+    pub player_burst_bytes: u64,
     /// Sounds that one mod may have playing, and may start in a burst.
     pub sounds_at_once: usize,
     /// Sounds that one mod may start each second, once its burst is spent.
@@ -84,6 +98,9 @@ impl Default for Limits {
             init_fuel: 10_000_000_000,
             call_ticks: 400,
             memory_mb: 128,
+            client_halves: 8192,
+            client_memory_per_mod_mb: 512,
+            client_memory_mb: 1024,
             handles: 262_144,
             payload_bytes: 65_536,
             newest_payload_bytes: 1024,
@@ -100,6 +117,10 @@ impl Default for Limits {
             overlay_chars: 128,
             log_line_bytes: 8192,
             log_lines_per_call: 64,
+            log_bytes_per_second: 256 << 10,
+            log_burst_bytes: 1 << 20,
+            player_bytes_per_second: 256 << 10,
+            player_burst_bytes: 256 << 10,
             sounds_at_once: 8,
             sounds_per_second: 4,
             sounds_per_bus: 32,

@@ -13,6 +13,7 @@ refused-no-body = Refused `{ $action }`: you have no body.
 refused-held = Refused `{ $action }`: you are held by a field.
 refused-queue-full = Refused `{ $action }`: your queue is full, with { $cap } actions. Wait, or type `stop`.
 refused-too-fast = Refused `{ $action }`: too fast, at most { $cap } a second.
+server-busy = Refused `{ $action }`: many players are asking at once. Try again in a moment.
 refused-operators-only = Refused `{ $action }`: it is for operators only.
 refused-other = Refused `{ $action }`: { $reason }
 

@@ -13,6 +13,7 @@ refused-no-body = Rechazado `{ $action }`: no tienes cuerpo.
 refused-held = Rechazado `{ $action }`: un campo te sujeta.
 refused-queue-full = Rechazado `{ $action }`: tu cola está llena, con { $cap } acciones. Espera o escribe `stop`.
 refused-too-fast = Rechazado `{ $action }`: demasiado rápido, como máximo { $cap } por segundo.
+server-busy = Rechazado `{ $action }`: muchos jugadores preguntan a la vez. Inténtalo de nuevo en un momento.
 refused-operators-only = Rechazado `{ $action }`: es solo para operadores.
 refused-other = Rechazado `{ $action }`: { $reason }
 

@@ -3,15 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use wasmtime::Engine;
 use wasmtime::component::Linker;
-use wasmtime::{Config, Engine};
 
-use crate::content::{Content, Mod};
-use crate::sandbox::{Build, Guest, Side};
-use crate::{Error, Session, SessionOptions, cache, imports};
-
-/// Frames that wasmtime records at a trap. A runaway recursion has tens of thousands.
-const BACKTRACE_FRAMES: usize = 64;
+use crate::capabilities::{self, Build, Guest};
+use crate::content::Mod;
+use crate::kernel::Side;
+use crate::{Error, cache};
 
 type AddImports = Box<dyn FnOnce(&mut Linker<Guest>) -> wasmtime::Result<()>>;
 
@@ -78,17 +76,11 @@ impl Host {
         };
         // It is this machine's trouble, so it is no record: a replay elsewhere would differ.
         cache_problem.iter().for_each(|problem| tracing::warn!("{problem}"));
-        let mut config = Config::new();
-        config
-            .cache(cache)
-            .consume_fuel(true)
-            .wasm_component_model_async(true)
-            .wasm_memory64(false)
-            .relaxed_simd_deterministic(true)
-            .wasm_backtrace_max_frames(std::num::NonZeroUsize::new(BACKTRACE_FRAMES));
+        let mut config = roost_sandbox::config();
+        config.cache(cache);
         let link = || -> wasmtime::Result<_> {
             let mut linker = Linker::new(&Engine::new(&config)?);
-            imports::add_to_linker(&mut linker)?;
+            capabilities::add_to_linker(&mut linker)?;
             options.imports.into_iter().try_for_each(|add| add(&mut linker))?;
             Ok(linker)
         };
@@ -99,12 +91,6 @@ impl Host {
     /// Why compiled mods are not being kept, with the fix, if the cache's folder cannot be used.
     pub fn cache_problem(&self) -> Option<&str> {
         self.cache_problem.as_deref()
-    }
-
-    /// Loads the mods and runs each one's `init`. A mod that cannot run is no error: it is left
-    /// out, and the session's first records say why.
-    pub fn start(&self, content: Content, options: SessionOptions) -> Result<Session, Error> {
-        Session::start(self.clone(), content, options)
     }
 
     /// The halves that compiled, and a sentence about each that did not.

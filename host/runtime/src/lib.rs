@@ -22,33 +22,36 @@
 
 #![warn(missing_docs)]
 
+mod bindings;
 mod cache;
+mod capabilities;
 pub mod content;
 mod error;
 mod host;
-mod imports;
 mod input;
+mod kernel;
+mod lending;
 mod messages;
 mod record;
 mod recording;
-mod sandbox;
-mod save;
+mod replay;
 pub mod scenario;
 mod session;
-mod state;
+mod store;
 mod worker;
 
+pub use capabilities::Guest;
+pub use capabilities::embedder::{Answer, Answers, NoAnswer};
+pub use capabilities::players::check_player_name;
 pub use error::Error;
 pub use host::{Host, HostOptions};
 pub use input::{Identity, Input, LeaveReason};
+pub use kernel::{ModState, ModStatus};
 pub use record::{Level, Record, Report};
-pub use recording::{Replay, ReplayedTick};
+pub use replay::{Replay, ReplayedTick};
 pub use roost_content::Limits;
 /// The simulation, as [`Session::world`] shows it.
 pub use roost_world as world;
-pub use sandbox::Guest;
-pub use session::{
-    ModState, ModStatus, PreparedUpdate, Session, SessionOptions, Updater, check_player_name,
-};
+pub use session::{DiskStatus, PreparedUpdate, Session, SessionOptions, Updater};
 /// The version of wasmtime that [`HostOptions::imports`] links against.
 pub use wasmtime;

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use roost_host::{Input, ModState, Report};
+use roost_host::{Input, ModState, Report, Session, SessionOptions};
 
 use crate::crowd::Crowd;
 use crate::measure::{percentile, report, timed};
-use crate::stage::{Bench, Worker};
+use crate::stage::{Bench, Worker, check_health};
 use crate::workloads::PLAYERS;
 
 const PERIOD: Duration = Duration::from_micros(15_625);
@@ -81,14 +81,33 @@ pub fn beside_a_crowd(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-/// The worst ticks around a mod that has all the entities it may, and saves them.
+/// Runs live ticks from `input` until a record has `text`, while the save's thread does its work.
+fn worst_tick_until(session: &mut Session, input: Input, text: &str) -> Result<Duration> {
+    let (mut inputs, mut worst) = (vec![input], Duration::ZERO);
+    loop {
+        let (time, records) = timed(|| session.tick_within(inputs.drain(..), MODS_SHARE));
+        check_health(&records)?;
+        worst = worst.max(time);
+        if records.iter().any(|record| record.to_string().contains(text)) {
+            return Ok(worst);
+        }
+        std::thread::sleep(PERIOD.saturating_sub(time));
+    }
+}
+
+/// The worst ticks around a mod that has all the entities it may, moves them all, and saves them.
 pub fn collapse(bench: &Bench) -> Result<()> {
     const QUOTA: usize = 131_072;
     let thing = "[roost]\nsave-entities = true";
-    let worker = Worker { job: "idle", thing, lattice: (QUOTA, 1.0, 0.5), ..Worker::default() };
-    let mut session = bench.start(&[worker], "")?;
-    let snapshots = (0..5).map(|_| timed(|| session.world(|world| world.snapshot())).0);
-    report("save-tick", percentile(snapshots.collect(), 50), PERIOD);
+    let worker = Worker { job: "shifting", thing, lattice: (QUOTA, 1.0, 0.5), ..Worker::default() };
+    let data = tempfile::TempDir::new()?;
+    let mut session =
+        bench.start_with(&[worker], "", SessionOptions::default().data(data.path()))?;
+    let saves = (0..5).map(|_| {
+        worst_tick_until(&mut session, Input::Verb { text: "shift".into() }, "shifted")?;
+        worst_tick_until(&mut session, Input::Save, "saved the world")
+    });
+    report("save-tick", percentile(saves.collect::<Result<_>>()?, 50), PERIOD);
 
     let mut inputs = vec![Input::Disable { module: "w000".into() }];
     let mut worst = Duration::ZERO;

@@ -49,6 +49,15 @@ impl Bench {
     }
 
     pub fn start(&self, workers: &[Worker], limits: &str) -> Result<Session> {
+        self.start_with(workers, limits, SessionOptions::default())
+    }
+
+    pub fn start_with(
+        &self,
+        workers: &[Worker],
+        limits: &str,
+        options: SessionOptions,
+    ) -> Result<Session> {
         let folder = TempDir::new()?;
         let mut config = format!("[limits]\n{limits}\n");
         for (index, Worker { job, ticks, thing, lattice: (count, spacing, height), shift }) in
@@ -71,9 +80,8 @@ impl Bench {
         }
         fs::create_dir(folder.path().join("config"))?;
         fs::write(folder.path().join("config/server.toml"), config)?;
-        let mut session = self
-            .host
-            .start(Content::load(folder.path(), &Options::default())?, SessionOptions::default())?;
+        let mut session =
+            self.host.start(Content::load(folder.path(), &Options::default())?, options)?;
         check_health(&session.take_records())?;
         Ok(session)
     }

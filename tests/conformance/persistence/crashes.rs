@@ -100,6 +100,7 @@ fn kill_once(stage: &Stage, round: &mut u64, after: Duration) -> Duration {
     oldest_lost.map_or(Duration::ZERO, |&(_, committed)| killed - committed)
 }
 
+/// STO-3
 #[cfg(unix)]
 #[test]
 fn killing_the_process_during_transfers_leaves_a_save_whose_coins_add_up() {
@@ -129,6 +130,7 @@ fn killing_the_process_during_transfers_leaves_a_save_whose_coins_add_up() {
     assert!(!is_long_run() || worst < Duration::from_secs(1));
 }
 
+/// STO-8
 #[cfg(unix)]
 #[test]
 fn a_full_disk_is_reported_and_destroys_nothing() {

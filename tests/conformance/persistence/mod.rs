@@ -1,12 +1,16 @@
 //! What outlasts a call, a build or a session: storage, saves, reloads and recordings.
 
+mod conservation;
 mod crashes;
+#[cfg(target_os = "linux")]
+mod full_disk;
 mod reload;
 mod replay;
 mod samples;
 mod saves;
 mod simulation;
 mod storage;
+mod transactions;
 
 use std::path::Path;
 

@@ -1,10 +1,14 @@
 //! Swapping a mod's build, stopping it and rolling it back.
 
-use roost_host::ModState;
+use std::thread;
+use std::time::Duration;
+
+use roost_host::{ModState, scenario};
 use roost_tests::{Mod, Stage, wat};
 
 use crate::kit::{ADA, alone, kit};
 
+/// RLD-1
 #[test]
 fn a_reload_passes_on_state_entities_and_waiting_events_and_drops_registrations() {
     let stage = Stage::of([kit("a").hooks("on_join").signal("Ping", "SERVER_MODS")]);
@@ -39,7 +43,7 @@ fn a_reload_passes_on_state_entities_and_waiting_events_and_drops_registrations(
     ));
 }
 
-/// LIF-10
+/// LIF-10, RLD-3
 #[test]
 fn a_mod_that_hands_nothing_over_restarts_at_no_cost_to_its_failure_count() {
     let game = Stage::of([kit("a").hooks("on_join")]).troubled().play(
@@ -61,6 +65,7 @@ fn a_mod_that_hands_nothing_over_restarts_at_no_cost_to_its_failure_count() {
     assert_eq!(game.status("t:a").state, ModState::Running);
 }
 
+/// RLD-3
 #[test]
 fn a_mod_that_is_still_in_a_call_after_64_ticks_is_restarted() {
     let game = alone()
@@ -74,6 +79,7 @@ fn a_call_that_ends_in_time_is_waited_for() {
     alone().play("a: answer state\na& sleep 200\nwait 1\nreload a\nwait 20\nsee = ok\nthen reloaded, with its state");
 }
 
+/// RLD-2
 #[test]
 fn a_build_that_will_not_load_or_restore_leaves_the_old_one_untouched() {
     let stage = alone().troubled();
@@ -103,6 +109,7 @@ fn a_build_that_will_not_load_or_restore_leaves_the_old_one_untouched() {
     assert_eq!(game.status("t:a").restarts, 0);
 }
 
+/// RLD-2
 #[test]
 fn the_world_cannot_change_while_state_is_handed_over() {
     alone().play(
@@ -116,6 +123,7 @@ fn the_world_cannot_change_while_state_is_handed_over() {
     );
 }
 
+/// RLD-4
 #[test]
 fn added_declarations_and_hooks_apply_live_and_other_changes_are_refused_by_name() {
     let stage = Stage::of([Mod::probe("a").cuboid("crate", [1.0; 3], "")]);
@@ -168,7 +176,7 @@ fn a_hundred_reloads_leave_one_of_everything_and_the_same_memory() {
     );
 }
 
-/// OUR-6
+/// OUR-6, RLD-7
 #[test]
 fn a_disabled_mod_is_gone_from_the_world_until_it_is_enabled() {
     let mut game = Stage::of([kit("a").hooks("on_join")]).play(
@@ -189,6 +197,7 @@ fn a_disabled_mod_is_gone_from_the_world_until_it_is_enabled() {
     game.play("enable a\nthen t:a init\nthen t:a join 1\na: storage get shared n => 1");
 }
 
+/// RLD-5
 #[test]
 fn rollback_returns_to_the_build_and_storage_of_before_the_update() {
     let stage = alone();
@@ -218,11 +227,12 @@ fn rollback_returns_to_the_build_and_storage_of_before_the_update() {
 fn an_update_can_be_prepared_on_another_thread() {
     let mut game = alone().play("a: answer state");
     let updater = game.session.updater();
-    let update = std::thread::spawn(move || updater.prepare("t:a")).join().unwrap();
+    let update = thread::spawn(move || updater.prepare("t:a")).join().unwrap();
     game.session.update(update);
     game.wait(1).play("see t:a reloaded, with its state");
 }
 
+/// RLD-5
 #[test]
 fn rollback_during_a_reload_undoes_only_that_reload() {
     alone().play(
@@ -238,6 +248,7 @@ fn rollback_during_a_reload_undoes_only_that_reload() {
     );
 }
 
+/// RLD-6
 #[test]
 fn after_a_bad_update_a_retry_keeps_the_way_back_and_the_old_files_load_again() {
     let stage = alone().troubled();
@@ -250,4 +261,61 @@ fn after_a_bad_update_a_retry_keeps_the_way_back_and_the_old_files_load_again() 
     for _ in 0..2 {
         game.play("forget\nreload a\nwait 2\nsee t:a reloaded\na: spawn barrel 0 0 0");
     }
+}
+
+/// RLD-6
+#[test]
+fn reloading_the_same_files_keeps_the_way_back_to_the_build_before_them() {
+    let stage = alone();
+    let mut game = stage.play("a: answer state; storage set shared coins 10");
+    stage.install(kit("a").hooks("on_join"));
+    game.play(
+        "
+        reload a
+        a: answer state; storage set shared coins 0
+        reload a
+        wait 1
+        count 2 t:a reloaded
+        rollback a
+        wait 1
+        a: storage get shared coins => 10
+        join ada
+        never t:a join
+        rollback a
+        see t:a has no update to roll back
+        ",
+    );
+}
+
+/// RLD-7
+#[test]
+fn the_map_in_play_cannot_be_disabled() {
+    let stage = Stage::of([Mod::example("roost:meadow")]).config("[session]\nmap = 'roost:meadow'");
+    let game = stage.play(
+        "disable meadow\nsee refused: roost:meadow is the map in play, which cannot be disabled",
+    );
+    assert_eq!(game.status("roost:meadow").state, ModState::Running);
+}
+
+/// OUR-1
+#[test]
+fn a_reloading_mod_pays_nothing_for_the_operators_inputs_or_for_word_from_the_disk() {
+    let fuel = |busy: bool| {
+        let stage = alone();
+        let mut game = stage.start_with(super::saving(&stage));
+        game.play("join ada\na: answer state");
+        let mut live = |lines: &str| {
+            let inputs = lines.lines().filter_map(|line| scenario::parse_input(line).unwrap());
+            let records = game.session.tick_within(inputs, Duration::from_secs(60));
+            records.iter().any(|record| record.to_string().contains("saved the world"))
+        };
+        if busy {
+            live("save");
+            let mut patience = (0..6000).inspect(|_| thread::sleep(Duration::from_millis(10)));
+            assert!(patience.any(|_| live("")));
+        }
+        live(&format!("{}reload a", if busy { "where ada\n".repeat(50) } else { String::new() }));
+        game.status("t:a").fuel_last_tick
+    };
+    assert_eq!(fuel(true), fuel(false));
 }

@@ -37,6 +37,7 @@ fn tape() -> (TempDir, PathBuf) {
     (folder, file)
 }
 
+/// REC-1
 #[test]
 fn a_recording_alone_replays_the_content_the_starting_data_the_seed_and_the_reloads() {
     let (_folder, file) = tape();
@@ -65,6 +66,7 @@ fn saving_changes_nothing_that_a_replay_would_miss() {
     assert_replays(&file, &transcript);
 }
 
+/// REC-2
 #[test]
 fn turns_that_live_play_cut_for_time_are_cut_again() {
     let (_folder, file) = tape();
@@ -87,6 +89,7 @@ fn turns_that_live_play_cut_for_time_are_cut_again() {
     assert_replays(&file, &hurried);
 }
 
+/// REC-3
 #[test]
 fn changed_mods_differ_from_the_tick_at_which_they_first_behave_otherwise() {
     let (_folder, file) = tape();
@@ -101,6 +104,7 @@ fn changed_mods_differ_from_the_tick_at_which_they_first_behave_otherwise() {
     assert_eq!(differing(), [10]);
 }
 
+/// REC-4
 #[test]
 fn a_recording_cut_anywhere_replays_up_to_the_cut() {
     let (_folder, file) = tape();
@@ -138,6 +142,7 @@ fn a_recording_cut_anywhere_replays_up_to_the_cut() {
     assert!(reached.len() >= 3 && reached.is_sorted(), "{reached:?}");
 }
 
+/// REC-4
 #[test]
 fn a_file_that_is_no_whole_recording_of_this_format_is_refused_with_the_reason() {
     let (_folder, file) = tape();
@@ -156,9 +161,9 @@ fn a_file_that_is_no_whole_recording_of_this_format_is_refused_with_the_reason()
     };
     assert!(refusal(b"join ada\n").unwrap_err().contains("it is not a Roost recording"));
     assert!(
-        refusal(b"roost recording 2\n")
+        refusal(b"roost recording 3\n")
             .unwrap_err()
-            .contains("a newer Roost wrote it, in format 2")
+            .contains("a newer Roost wrote it, in format 3")
     );
     assert!(
         refusal(b"roost recording 1\n")
@@ -190,4 +195,45 @@ fn a_recording_replaces_no_other_kind_of_file_and_can_keep_the_earlier_one() {
     for (number, transcript) in ["1", "2", ""].iter().zip(transcripts) {
         assert_replays(&file.with_added_extension(number), &transcript);
     }
+}
+
+/// REC-2
+#[test]
+fn a_cut_is_replayed_for_its_own_half_and_not_for_the_one_that_took_its_place() {
+    let (_folder, file) = tape();
+    // The restart happens within a tick, so both halves run slices on it, and only one is cut.
+    let stage = Stage::of([Mod::probe("a").on("init", "burn 200000")]);
+    let mut session =
+        host().start(stage.content(), SessionOptions::default().record(&file)).unwrap();
+    let mut records = session.take_records();
+    for round in 0..40_u64 {
+        let lines = format!("verb obey-a burn {}; panic now\nreload a", 20_000 * (round % 8));
+        for line in lines.lines() {
+            let input = roost_host::scenario::parse_input(line).unwrap();
+            records.extend(session.tick_within(input, Duration::from_micros(100 * round)));
+            (0..4).for_each(|_| {
+                records.extend(session.tick_within([], Duration::from_micros(100 * round)))
+            });
+            records.extend(session.tick([]));
+        }
+    }
+    session.finish().unwrap();
+    let transcript: String = records.iter().map(|record| format!("{record}\n")).collect();
+    assert!(transcript.matches("restarted; a second failure").count() > 20);
+    assert_replays(&file, &transcript);
+}
+
+/// REC-3
+#[test]
+fn what_a_mod_tells_a_player_is_hashed() {
+    let (_folder, file) = tape();
+    let greeter = |text: &str| {
+        Stage::of([Mod::probe("a")
+            .hooks("on_join")
+            .on("join", &format!("quiet; act tell 1 {text}"))])
+    };
+    let options = SessionOptions::default().record(&file);
+    play_to_the_end(greeter("hello").start_with(options), "wait 2\njoin ada\nwait 2");
+    let mut replay = Replay::open_with(host(), &file, greeter("howdy").content()).unwrap();
+    assert_eq!(play_back(&mut replay).1, [3]);
 }

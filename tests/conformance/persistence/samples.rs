@@ -18,13 +18,41 @@ fn keeper() -> Mod {
     with_door("").manifest("[roost]\nsave-entities = true")
 }
 
-/// OUR-5
+/// OUR-5, STO-7
 #[test]
-fn a_save_in_format_1_opens_whole() {
-    let stage = Stage::of([keeper()]);
+fn a_save_in_each_format_opens_whole_and_again() {
+    for name in ["save-1.db"] {
+        let stage = Stage::of([keeper()]);
+        stage.write("data/roost.db", fs::read(sample(name)).unwrap());
+        stage.start_with(saving(&stage)).session.finish().unwrap();
+        assert_has_the_sample(&stage);
+    }
+}
+
+/// STO-6, STO-7
+#[test]
+fn a_migration_takes_an_absent_mods_data_along_and_leaves_a_copy_in_the_old_format() {
+    let stage = Stage::of([Mod::new("other")]);
     stage.write("data/roost.db", fs::read(sample("save-1.db")).unwrap());
+    visit(&stage, "see the save has data of t:a");
+    let stage = stage.with(keeper());
+    assert_has_the_sample(&stage);
+
+    let copy = stage.path().join("data/roost-format-1.db");
+    let format = |file| {
+        let database = rusqlite::Connection::open(file).unwrap();
+        database.pragma_query_value(None, "user_version", |row| row.get::<_, i32>(0)).unwrap()
+    };
+    assert_eq!([format(&copy), format(&stage.path().join("data/roost.db"))], [1, 2]);
+    let restored = Stage::of([keeper()]);
+    restored.write("data/roost.db", fs::read(copy).unwrap());
+    assert_has_the_sample(&restored);
+}
+
+#[track_caller]
+fn assert_has_the_sample(stage: &Stage) {
     visit(
-        &stage,
+        stage,
         "
         join ada
         wait 2
@@ -44,18 +72,25 @@ fn a_save_in_format_1_opens_whole() {
     );
 }
 
+/// What happened, without the figures that follow from prices.
+fn events(transcript: &str) -> Vec<&str> {
+    transcript.lines().map(|line| line.split(": fuel ").next().unwrap()).collect()
+}
+
+/// REC-4
 #[test]
-fn a_recording_in_format_1_plays_whole() {
-    let mut replay = Replay::open(host(), sample("recording-1.roost")).unwrap();
-    let (transcript, differing) = play_back(&mut replay);
-    assert!(replay.ended_in_order());
-    for text in ["t:a hello", "grace joined", "t:a reloaded", "rolled back", "ada left (kicked)"] {
-        assert!(transcript.contains(text), "no `{text}` in:\n{transcript}");
+fn a_recording_in_each_format_plays_as_it_did_when_it_was_made() {
+    for name in ["recording-1"] {
+        let mut replay = Replay::open(host(), sample(&format!("{name}.roost"))).unwrap();
+        let (transcript, differing) = play_back(&mut replay);
+        assert!(replay.ended_in_order());
+        let stored = fs::read_to_string(sample(&format!("{name}.transcript"))).unwrap();
+        assert_eq!(events(&transcript), events(&stored));
+        assert!(
+            differing.is_empty() || replay.made_elsewhere().is_some(),
+            "rules or prices have changed, at ticks {differing:?}; raise the version in Cargo.toml"
+        );
     }
-    assert!(
-        differing.is_empty() || replay.made_elsewhere().is_some(),
-        "rules or prices have changed, at ticks {differing:?}; raise the version in Cargo.toml"
-    );
 }
 
 /// Run this, with new names above, when a format gets a new version.
@@ -86,7 +121,7 @@ fn write_missing_samples() {
         wait 1s
         ",
     );
-    keep(stage.path().join("data/roost.db"), "save-1.db");
+    keep(stage.path().join("data/roost.db"), "save-2.db");
 
     // The probe would make the sample a hundred times larger.
     stage.install(keeper().server(wat::server(
@@ -95,7 +130,7 @@ fn write_missing_samples() {
     )));
     let file = stage.path().join("sample.roost");
     let options: SessionOptions = saving(&stage).seed(7).record(&file);
-    play_to_the_end(
+    let transcript = play_to_the_end(
         stage.start_with(options),
         "
         join ada
@@ -129,5 +164,7 @@ fn write_missing_samples() {
         wait 2
         ",
     );
-    keep(file, "recording-1.roost");
+    keep(file, "recording-2.roost");
+    stage.write("transcript", transcript);
+    keep(stage.path().join("transcript"), "recording-2.transcript");
 }

@@ -88,30 +88,74 @@ fn an_account_comes_back_in_the_persona_it_wore_where_that_stood() {
     );
 }
 
-/// OUR-5
+/// OUR-5, STO-3, STO-5
 #[test]
-fn after_an_unclean_end_storage_is_newer_than_the_world_and_the_world_is_the_last_save() {
+fn after_an_unclean_end_only_poses_are_older_than_storage() {
     let stage = Stage::of([keeper("a")]).config("[session]\nsave_every_seconds = 2");
-    let found = |ids: &str| {
-        let mut game = stage.start_with(saving(&stage));
-        let found = ids.split(' ').filter(|id| game.call("a", &format!("it = by-id {id}")) == "ok");
-        found.collect::<Vec<_>>().join(" ")
+    let session = |lines: &str| {
+        stage.start_with(saving(&stage)).play(&format!("a: it = by-id box\n{lines}"));
     };
-    let mut game = stage.start_with(saving(&stage));
-    game.play(
-        "a: it = spawn crate 0 0 0; set-id it asked\nsave\nsee host saving the world as of tick 2",
+    session("a: it = spawn crate 1 1 1; set-id it box\na: put it 2 2 2");
+    session(
+        "a: pos it => 1 1 1\na: put it 3 3 3\nsave\nsee saving the world as of tick 4\na: put it 4 4 4",
     );
-    game.play("a: it = spawn crate 0 0 0; set-id it late; storage set shared late yes");
-    drop(game);
-    assert_eq!(found("asked late"), "asked");
+    session("a: pos it => 3 3 3\na: put it 5 5 5\nwait 2s\na: put it 6 6 6");
+    session("a: pos it => 5 5 5\na: set it label text text Hi");
+    session("a: get it label text => \"Hi\"\na: despawn it");
+    session("a: it = by-id box => none");
+}
+
+/// STO-5
+#[test]
+fn a_save_writes_the_rows_that_changed_and_spreads_many_over_ticks() {
+    let stage = Stage::of([keeper("a")]);
+    visit(
+        &stage,
+        "a: repeat 3000 spawn pig {i} 0.5 0\na: it = spawn crate 0 9 9; set-id it box\nwait 1s",
+    );
+    let database = Connection::open(stage.path().join("data/roost.db")).unwrap();
+    database
+        .execute_batch(
+            "CREATE TABLE writes (number);
+             CREATE TRIGGER counted AFTER INSERT ON entities BEGIN INSERT INTO writes VALUES (1); END",
+        )
+        .unwrap();
+    let writes = || {
+        database.query_row("SELECT count(*) FROM writes", [], |row| row.get::<_, i64>(0)).unwrap()
+    };
+    visit(&stage, "a: it = by-id box; put it 1 1 1\nsave\nwait 2");
+    assert_eq!(writes(), 1);
 
     let mut game = stage.start_with(saving(&stage));
-    game.play(
-        "a: storage get shared late => yes\na: it = spawn crate 0 0 0; set-id it timely\nwait 2s",
-    );
-    game.play("a: it = spawn crate 0 0 0; set-id it late");
+    game.play("a: repeat 3000 spawn pig {i} 9 50\nwait 2s\nsave\nwait 8");
     drop(game);
-    assert_eq!(found("asked timely late"), "asked timely");
+    let next = stage.start_with(saving(&stage));
+    let in_the_air = next.session.world(|world| {
+        let height = |id| world.view(id).unwrap().transform.translation.y;
+        world.entities().filter(|&id| height(id) > 1.0).count()
+    });
+    assert_eq!(in_the_air, 0);
+}
+
+/// STO-6
+#[test]
+fn startup_names_saved_data_that_no_installed_mod_owns() {
+    let stage = Stage::of([keeper("a"), kit("b"), kit("c")]);
+    visit(&stage, "a: spawn crate 0 0 0\nb: storage set shared n 1\nc: storage set shared n 1");
+    let workshop = stage.path().join("workshop");
+    fs::create_dir(workshop.join("new")).unwrap();
+    fs::rename(workshop.join("t/b"), workshop.join("new/b")).unwrap();
+    fs::remove_dir_all(workshop.join("t/a")).unwrap();
+    let stage =
+        stage.config("[session]\nmods = ['new:b']\n[mods.'new:b'.settings]\nobey = 'obey-b'");
+    visit(
+        &stage,
+        "
+        see host warn: the save has data of t:a, which is not installed; the data is kept
+        see the save has data of t:b, *If it is now new:b, move its folder back to workshop/t/b
+        never data of t:c
+        ",
+    );
 }
 
 #[test]
@@ -172,6 +216,7 @@ fn failures_quarantine_and_disabling_erase_neither_entities_nor_storage() {
     visit(&stage, check);
 }
 
+/// STO-6
 #[test]
 fn data_of_an_absent_mod_and_instances_of_its_archetypes_wait_for_its_return() {
     let stage = Stage::of([keeper("a"), keeper("b")]);
@@ -192,6 +237,7 @@ fn data_of_an_absent_mod_and_instances_of_its_archetypes_wait_for_its_return() {
     );
 }
 
+/// STO-7
 #[test]
 fn a_save_that_cannot_be_used_is_refused_with_the_reason_and_left_as_it_is() {
     let stage = Stage::of([Mod::probe("a")]);
@@ -212,7 +258,7 @@ fn a_save_that_cannot_be_used_is_refused_with_the_reason_and_left_as_it_is() {
     let mut scribbled = good.clone();
     scribbled[4096..].fill(0xa5);
     let cases = [
-        (altered("PRAGMA user_version = 2"), "a newer Roost wrote it, in format 2"),
+        (altered("PRAGMA user_version = 3"), "a newer Roost wrote it, in format 3"),
         (altered("PRAGMA application_id = 7"), "it is not a Roost save"),
         (altered("DROP TABLE sessions"), "it is corrupt"),
         (flipped(b"per-ardua"), "a value that t:a stored does not match its checksum"),
@@ -240,6 +286,7 @@ fn a_save_that_cannot_be_used_is_refused_with_the_reason_and_left_as_it_is() {
     first.play("a: storage get shared motto => per-ardua-ad-astra");
 }
 
+/// STO-7
 #[test]
 fn a_log_that_is_damaged_after_a_crash_loses_no_earlier_write() {
     let (stage, crashed) = (alone(), alone());
@@ -261,6 +308,7 @@ fn a_log_that_is_damaged_after_a_crash_loses_no_earlier_write() {
     visit(&crashed, "a: storage get shared earlier => yes");
 }
 
+/// STO-7
 #[test]
 fn a_backup_taken_while_the_session_runs_opens() {
     let stage = alone();

@@ -4,6 +4,7 @@ use roost_tests::{Mod, Stage};
 
 use crate::kit::{alone, pair};
 
+/// STO-1
 #[test]
 fn each_mod_and_each_profile_has_its_own_keys() {
     pair().play(
@@ -25,6 +26,7 @@ fn each_mod_and_each_profile_has_its_own_keys() {
     );
 }
 
+/// STO-1
 #[test]
 fn keys_are_listed_by_prefix_in_order_and_from_where_the_last_page_ended() {
     alone().play(
@@ -39,6 +41,7 @@ fn keys_are_listed_by_prefix_in_order_and_from_where_the_last_page_ended() {
     );
 }
 
+/// STO-2
 #[test]
 fn a_trap_discards_the_calls_writes_back_to_its_last_commit() {
     alone().troubled().play(
@@ -55,6 +58,7 @@ fn a_trap_discards_the_calls_writes_back_to_its_last_commit() {
     );
 }
 
+/// STO-2
 #[test]
 fn an_sdk_handler_that_fails_halfway_moves_no_coins() {
     Stage::of([Mod::example("roost:bank")]).play(
@@ -74,6 +78,7 @@ fn an_sdk_handler_that_fails_halfway_moves_no_coins() {
     );
 }
 
+/// STO-1
 #[test]
 fn sizes_and_the_quota_are_refused_and_deleting_makes_room() {
     let stage = alone().limits(

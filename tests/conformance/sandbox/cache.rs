@@ -7,6 +7,7 @@ use std::time::Duration;
 use roost_host::{Host, HostOptions, SessionOptions};
 use roost_tests::{Mod, Stage, wat};
 
+/// SBX-2
 #[test]
 fn the_clean_up_of_the_cache_deletes_nothing_beside_it() {
     let parent = tempfile::tempdir().unwrap();

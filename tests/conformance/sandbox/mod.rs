@@ -3,6 +3,8 @@
 mod cache;
 mod determinism;
 mod files;
+mod floods;
 mod handles;
 mod hostile;
+mod room;
 mod wasi;

@@ -1,23 +1,25 @@
-//! Recording a session to one file, and playing it again. docs/replay.md describes the format.
+//! A session in one file. docs/replay.md describes the format.
 //!
 //! A recording holds what a session started from and what came in on each tick, not what happened.
 //! A replay works that out again, and checks it against a hash.
 
+mod hash;
 mod reader;
-mod replay;
 mod writer;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::replay::{Replay, ReplayedTick};
+pub(crate) use self::hash::{Facts, hash_format_1};
+pub(crate) use self::reader::Reader;
 pub(crate) use self::writer::Recorder;
 use crate::Input;
 use crate::content::Bundle;
-use crate::session::{Cut, Origin};
+use crate::kernel::{Cut, Machine};
+use crate::store::Saved;
 
 /// The file's first line is this, the format's version, and a line feed.
 const SIGNATURE: &str = "roost recording ";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// Each is stored as CBOR under its serde names, so those never change.
 #[derive(Serialize, Deserialize)]
@@ -37,11 +39,28 @@ pub(crate) enum Entry {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Start {
-    roost: String,
-    architecture: String,
-    content: Bundle,
-    origin: Origin,
-    hash: u64,
+    pub(crate) roost: String,
+    pub(crate) architecture: String,
+    pub(crate) content: Bundle,
+    pub(crate) origin: Origin,
+    pub(crate) hash: u64,
+}
+
+/// Everything besides content that a session starts from. Format 1 has only the first three.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Origin {
+    pub(crate) seed: u64,
+    pub(crate) session_number: u64,
+    /// `None` for a session that keeps nothing.
+    pub(crate) saved: Option<Saved>,
+    /// Mods that have data in the save, and are not installed.
+    #[serde(default)]
+    pub(crate) absent_owners: Vec<String>,
+    #[serde(default)]
+    pub(crate) machine: Machine,
+    /// What is applied before any `init`.
+    #[serde(default)]
+    pub(crate) inputs: Vec<Input>,
 }
 
 impl Start {
@@ -70,6 +89,6 @@ pub(crate) enum RecordedStep {
 
 /// What a hash is promised for. Fuel prices and rules differ between versions, and the bits of a
 /// NaN between processors.
-fn this_build() -> (&'static str, &'static str) {
+pub(crate) fn this_build() -> (&'static str, &'static str) {
     (env!("CARGO_PKG_VERSION"), std::env::consts::ARCH)
 }

@@ -10,14 +10,15 @@ use crate::Error;
 /// The most that one frame may unpack to. The first holds every mod and the starting data.
 const FRAME_BYTES: u64 = 2 << 30;
 
-pub(super) struct Reader {
+pub(crate) struct Reader {
     path: PathBuf,
     file: BufReader<File>,
     frame: Cursor<Vec<u8>>,
+    pub(crate) format: u32,
 }
 
 impl Reader {
-    pub(super) fn open(path: &Path) -> Result<Self, Error> {
+    pub(crate) fn open(path: &Path) -> Result<Self, Error> {
         let unreadable = |error: io::Error| {
             problem(path, format!("{error}; give the file that `--record` wrote"))
         };
@@ -28,7 +29,9 @@ impl Reader {
             .ok()
             .and_then(|line| line.strip_prefix(SIGNATURE)?.trim().parse().ok());
         match version {
-            Some(VERSION) => Ok(Self { path: path.to_owned(), file, frame: Cursor::default() }),
+            Some(format @ 1..=VERSION) => {
+                Ok(Self { path: path.to_owned(), file, frame: Cursor::default(), format })
+            }
             Some(newer) if newer > VERSION => Err(problem(
                 path,
                 format!(
@@ -43,7 +46,7 @@ impl Reader {
     }
 
     /// `None` where the file ends, whether between frames or within one.
-    pub(super) fn next(&mut self) -> Result<Option<Entry>, Error> {
+    pub(crate) fn next(&mut self) -> Result<Option<Entry>, Error> {
         while self.frame.position() == self.frame.get_ref().len() as u64 {
             match self.read_frame() {
                 Ok(Some(frame)) => self.frame = Cursor::new(frame),
@@ -67,11 +70,11 @@ impl Reader {
         Ok(Some(frame))
     }
 
-    pub(super) fn corrupt(&self, how: impl std::fmt::Display) -> Error {
+    pub(crate) fn corrupt(&self, how: impl std::fmt::Display) -> Error {
         self.problem(format!("it is corrupt ({how}); copy it again from where it was made"))
     }
 
-    pub(super) fn problem(&self, text: String) -> Error {
+    pub(crate) fn problem(&self, text: String) -> Error {
         problem(&self.path, text)
     }
 }

@@ -1,11 +1,19 @@
 //! What each line means. Whether the game accepts it is decided when its tick comes.
 
+use std::sync::LazyLock;
+
+use crate::input::{ConsoleLine, Mistake, Words};
+use crate::{Input, session};
 use roost_content::{Problem, suggest};
 
-use super::words::{Mistake, Words};
-use crate::{Identity, Input, LeaveReason};
+static CONSOLE_LINES: LazyLock<Vec<&ConsoleLine>> = LazyLock::new(session::console_lines);
 
 /// How each line that the console accepts is written, for its help.
+pub fn console_forms() -> impl Iterator<Item = &'static str> {
+    CONSOLE_LINES.iter().map(|line| line.form)
+}
+
+/// The first twenty of the [`console_forms`] that there were. This list does not grow.
 pub const CONSOLE_FORMS: &[&str] = &[
     "join [bot|guest|operator] NAME",
     "leave NAME",
@@ -86,7 +94,7 @@ pub(super) fn parse_step(line: &str) -> Result<Option<Step>, Mistake> {
         ));
     }
     let Some(command) = words.next().filter(|word| !word.starts_with('#')) else { return Ok(None) };
-    let forms = || CONSOLE_FORMS.iter().chain(SCRIPT_FORMS).copied();
+    let forms = || console_forms().chain(SCRIPT_FORMS.iter().copied());
     let keyword = |form: &'static str| form.split(' ').next().unwrap_or(form);
     words.form = forms().find(|form| keyword(form) == command).ok_or_else(|| {
         let valid: Vec<_> = forms().map(keyword).collect();
@@ -96,57 +104,13 @@ pub(super) fn parse_step(line: &str) -> Result<Option<Step>, Mistake> {
         "wait" => Step::Wait(wait(&mut words)?),
         "expect" | "expect-at" | "expect-fuel" => Step::Expect(expectation(command, &mut words)?),
         "expect-transcript" => Step::StoredTranscript,
-        _ => Step::Input(input(command, &mut words)?),
+        _ => {
+            let line = CONSOLE_LINES.iter().find(|line| line.form == words.form);
+            Step::Input((line.expect("the form is a console line's").parse)(&mut words)?)
+        }
     };
     words.end()?;
     Ok(Some(step))
-}
-
-fn input(command: &str, words: &mut Words<'_>) -> Result<Input, Mistake> {
-    Ok(match command {
-        "join" => {
-            let kind = ["bot", "guest", "operator"].into_iter().find(|kind| words.accept(kind));
-            let name = words.word("NAME")?;
-            let identity = match kind {
-                None => Identity::Account(Identity::account_for(&name)),
-                Some("bot") => Identity::Bot,
-                Some("guest") => Identity::Guest,
-                Some(_) => Identity::Operator(Identity::account_for(&name)),
-            };
-            Input::Join { name, identity }
-        }
-        "leave" => Input::Leave { name: words.word("NAME")?, reason: LeaveReason::Quit },
-        "kick" => Input::Leave { name: words.word("NAME")?, reason: LeaveReason::Kicked },
-        "as" => Input::Line { name: words.word("NAME")?, text: words.text("LINE")? },
-        "steer" => {
-            Input::Steer { name: words.word("NAME")?, x: words.number("X")?, z: words.number("Z")? }
-        }
-        "persona" => Input::Persona { name: words.word("BOT")? },
-        "spawn" => {
-            let (archetype, position) = (words.word("ARCHETYPE")?, words.position()?);
-            let yaw = if words.accept("yaw") { words.number("DEGREES")?.to_radians() } else { 0.0 };
-            words.require("as")?;
-            Input::Spawn { archetype, position, yaw, name: words.word("NAME")? }
-        }
-        "despawn" => Input::Despawn { name: words.word("NAME")? },
-        "place" => Input::Place { name: words.word("NAME")?, position: words.position()? },
-        "where" => Input::Where { name: words.word("NAME")? },
-        "field" => Input::Field { name: words.word("NAME")?, line: words.rest() },
-        "chat" => Input::Chat {
-            name: words.word("NAME")?,
-            channel: words.whole_number("CHANNEL")?,
-            text: words.text("TEXT")?,
-        },
-        "listen" => Input::Listen { channel: words.whole_number("CHANNEL")? },
-        "verb" => Input::Verb { text: words.text("TEXT")? },
-        "mods" => Input::Mods,
-        "reload" => Input::Reload { module: words.word("MOD")? },
-        "rollback" => Input::Rollback { module: words.word("MOD")? },
-        "disable" => Input::Disable { module: words.word("MOD")? },
-        "enable" => Input::Enable { module: words.word("MOD")? },
-        "save" => Input::Save,
-        _ => unreachable!("`{command}` has a form but no meaning"),
-    })
 }
 
 fn wait(words: &mut Words<'_>) -> Result<Wait, Mistake> {

@@ -15,8 +15,7 @@ mod grammar;
 mod runner;
 mod script;
 mod transcript;
-mod words;
 
-pub use self::grammar::{CONSOLE_FORMS, parse_input};
+pub use self::grammar::{CONSOLE_FORMS, console_forms, parse_input};
 pub use self::runner::{Failure, RunOptions};
 pub use self::script::Script;

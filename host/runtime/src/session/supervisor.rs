@@ -1,265 +1,229 @@
 //! Starting and stopping halves, and what follows a failure: a restart, then a quarantine.
 //!
-//! Invariant: a failure changes nothing for other mods, and erases nothing that is saved.
+//! Invariant: a failure changes nothing for other mods, and erases nothing that is committed.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use roost_world::{ModId, SessionId};
+use roost_sandbox::Fault;
+use roost_world::ModId;
 
 use super::Session;
-use super::scheduler::Runner;
-use crate::sandbox::bindings::wit::Cause;
-use crate::sandbox::{Build, Fault, Instance};
-use crate::state::{Call, Event, HalfId, Participant};
+use crate::capabilities::lifecycle::Init;
+use crate::capabilities::{Build, Ending};
+use crate::kernel::{HalfId, Life, Place, Verdict};
 use crate::{Level, Report};
 
-/// A place for a half, which outlasts the instances that fill it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Role {
-    /// Whom a client half serves.
-    pub(super) player: Option<SessionId>,
-    pub(super) module: ModId,
-}
-
-impl Role {
-    pub(super) fn server(module: ModId) -> Self {
-        Self { player: None, module }
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Supervisor {
-    health: BTreeMap<Role, Health>,
-    /// When each quarantine ends.
-    retries: BTreeSet<(u64, Role)>,
-    /// Server halves whose `init` waits for their mod's many entities to be cleared or put back.
-    waiting: BTreeMap<ModId, HalfId>,
-}
-
-#[derive(Default)]
-struct Health {
-    last_failure: u64,
-    /// Failures that have not been forgiven.
-    failures: u32,
-    quarantines: u32,
-    quarantined_until: Option<u64>,
-}
-
-impl Supervisor {
-    pub(super) fn is_quarantined(&self, role: Role) -> bool {
-        self.health.get(&role).is_some_and(|health| health.quarantined_until.is_some())
-    }
-
-    pub(super) fn is_waiting(&self, module: ModId) -> bool {
-        self.waiting.contains_key(&module)
-    }
-
-    /// Wipes the record of each role that `matches`.
-    pub(super) fn pardon(&mut self, matches: impl Fn(Role) -> bool) {
-        self.health.retain(|&role, _| !matches(role));
-        self.retries.retain(|&(_, role)| !matches(role));
-    }
-}
-
 impl Session {
-    /// An instance that runs nothing of its mod's until it is installed.
-    pub(super) fn instantiate(
-        &mut self,
-        build: Arc<Build>,
-        module: ModId,
-        player: Option<Arc<Participant>>,
-    ) -> HalfId {
-        let half = self.game.lock().add_seat(module, player);
-        let instance = Instance::new(build, self.game.clone(), half);
-        self.runners.insert(half, Runner::new(instance, self.now));
+    /// A candidate that runs nothing of its mod's but its instantiation.
+    pub(super) fn instantiate(&mut self, build: Arc<Build>, place: Place) -> HalfId {
+        let player = place.player.and_then(|session| self.game.core.participant(session));
+        let half = self.game.core.kernel.add_half(place.module, player);
+        build.instantiate(&mut self.game, half);
         half
     }
 
-    /// Starts a half from `init`, if its mod has one and is enabled.
-    pub(super) fn start_half(&mut self, role: Role) {
-        let slot = &self.slots[role.module.0 as usize];
-        let build = if role.player.is_some() { &slot.builds.client } else { &slot.builds.server };
-        let Some(build) = build.clone().filter(|_| !slot.disabled) else { return };
-        let player = role.player.and_then(|session| self.game.lock().participant(session));
-        let half = self.instantiate(build, role.module, player);
-        self.run_from_init(half, role);
+    pub(super) fn is_disabled(&self, module: ModId) -> bool {
+        self.game.core.kernel.server_life(module) == Some(Life::Disabled)
     }
 
-    pub(super) fn run_from_init(&mut self, half: HalfId, role: Role) {
-        let mut game = self.game.lock();
-        if role.player.is_none() && !game.set_up(role.module) {
-            self.supervisor.waiting.insert(role.module, half);
-            return;
+    /// Starts a half from `init` in a place that has no live one, if its mod has one and is enabled.
+    pub(super) fn start_half(&mut self, place: Place) {
+        let builds = &self.builds[place.module.0 as usize];
+        let build = if place.player.is_some() { &builds.client } else { &builds.server };
+        let Some(build) = build.clone().filter(|_| !self.is_disabled(place.module)) else { return };
+        if place.player.is_some()
+            && let Err(why) = self.game.core.kernel.check_room_for_client(build.memories)
+        {
+            return self.refuse_client_half(place, &why);
         }
-        // What happened before the half was there is not for it.
-        game.route_world_events();
-        game.install(half, Call::Init);
-        if role.player.is_some() {
-            game.hold_signals(role.player);
-            return;
+        let half = self.instantiate(build, place);
+        self.run_from_init(half);
+    }
+
+    /// The player plays on without it, and it is tried again as after a first quarantine.
+    fn refuse_client_half(&mut self, place: Place, why: &str) {
+        let Some(who) = place.player.and_then(|it| self.game.core.participant(it)) else { return };
+        let kernel = &mut self.game.core.kernel;
+        kernel
+            .warn(place.module, format!("there is no room for {}'s client half: {why}", who.name));
+        let wait = kernel.ticks_in(kernel.limits().quarantine_seconds).max(1);
+        let half = kernel.add_half(place.module, Some(who));
+        kernel.change_life(half, Life::Quarantined { until: kernel.now.saturating_add(wait) });
+    }
+
+    pub(super) fn run_from_init(&mut self, id: HalfId) {
+        let half = &self.game.core.kernel.halves[id];
+        let (module, life) = (half.module, half.life());
+        if half.player.is_some() || self.game.prepare(module) {
+            self.game.start_half(id, Box::new(Init), false);
+        } else if life != Life::Clearing {
+            self.game.core.kernel.change_life(id, Life::Clearing);
         }
-        if game.hears_arrivals(role.module) {
-            for who in game.players.values().map(|player| player.who.clone()).collect::<Vec<_>>() {
-                let stamp = game.stamp(Some(Cause::Player(who.session.0)));
-                game.post(half, Event { stamp, player: Some(who), call: Call::Join });
+    }
+
+    /// Goes on with the starts that wait for the world, and ends the quarantines that are over.
+    pub(super) fn start_due_halves(&mut self) {
+        for id in self.game.core.kernel.due_halves() {
+            let kernel = &mut self.game.core.kernel;
+            let (place, life) = (kernel.halves[id].place(), kernel.halves[id].life());
+            if life == Life::Clearing {
+                self.run_from_init(id);
+            } else {
+                kernel.end_quarantine(id);
+                if place.player.is_none() || kernel.check_room_for_client(1).is_ok() {
+                    let text = "trying again after its quarantine".to_owned();
+                    kernel.note(Level::Info, Some(place.module), text);
+                }
+                self.start_half(place);
             }
         }
-        game.world.repeat_contacts(role.module);
-        game.route_world_events();
     }
 
-    /// Goes on with what was too much for one tick: one mod's teardown, and the starts that wait.
-    pub(super) fn advance_restarts(&mut self) {
-        let clearing = self.game.lock().clearings.keys().next().copied();
-        for (module, half) in std::mem::take(&mut self.supervisor.waiting) {
-            self.run_from_init(half, Role::server(module));
-        }
-        if let Some(module) = clearing.filter(|&module| self.game.lock().clear_some(module)) {
-            self.note_absence(module);
-        }
-    }
-
-    fn note_absence(&self, module: ModId) {
-        if !self.supervisor.is_waiting(module) {
-            self.game.lock().note_absence(module);
-        }
-    }
-
-    /// Drops an instance, cancelling its call.
+    /// Stops a half, cancelling its call, and leaves nothing in its place.
     pub(super) fn remove_half(&mut self, half: HalfId) {
-        self.runners.remove(&half);
-        self.game.lock().remove_seat(half);
+        self.game.end_half(half, Ending::Stopped);
+        self.game.core.kernel.remove_half(half);
     }
 
-    /// Stops a mod's server half and takes what it made out of the world.
-    pub(super) fn stop_server_half(&mut self, module: ModId) {
-        let half = self.game.lock().module(module).server;
-        if let Some(half) = half.or(self.supervisor.waiting.remove(&module)) {
-            self.remove_half(half);
+    /// Stops a mod's server half, if it has one, and takes what the mod made out of the world.
+    pub(super) fn stop_server_half(&mut self, module: ModId, why: Ending) {
+        if let Some(half) = self.game.core.kernel.occupant(Place::server(module)) {
+            self.game.end_half(half, why);
         }
-        self.game.lock().tear_down(module);
+        self.game.each(|it, core| it.mod_stopped(core, module));
+        // Routed while the mod has no half, so that its next one hears nothing of this.
+        self.game.settle();
+    }
+
+    fn client_places(&self, module: ModId) -> Vec<Place> {
+        let people = self.game.core.players.iter().filter(|(_, player)| !player.is_bot);
+        people.map(|(&session, _)| Place { player: Some(session), module }).collect()
     }
 
     /// Stops a mod's client halves, and starts them again if it has a build and is enabled.
     pub(super) fn restart_client_halves(&mut self, module: ModId) {
-        self.supervisor.pardon(|role| role.module == module && role.player.is_some());
-        let game = self.game.lock();
-        let people = game.players.iter().filter(|(_, player)| !player.is_bot);
-        let halves: Vec<_> =
-            people.map(|(&session, it)| (session, it.clients.get(&module).copied())).collect();
-        drop(game);
-        for (session, half) in halves {
-            if let Some(half) = half {
+        for place in self.client_places(module) {
+            if let Some(half) = self.game.core.kernel.occupant(place) {
                 self.remove_half(half);
             }
-            self.start_half(Role { player: Some(session), module });
+            self.start_half(place);
         }
     }
 
-    pub(super) fn fail(&mut self, half: HalfId, fault: Fault) {
-        let mut game = self.game.lock();
-        game.flush_prints(half);
-        let seat = &game.seats[half];
-        let role =
-            Role { module: seat.module, player: seat.player.as_ref().map(|who| who.session) };
-        let never_ran = seat.in_flight.is_none() && seat.busy_since.is_some();
-        let between_calls = if never_ran { "instantiation" } else { "its queue" };
-        let report = Report::Failed {
-            module: game.mod_name(role.module).clone(),
-            player: seat.player.as_ref().map(|who| who.name.clone()),
-            handler: seat.in_flight.as_ref().map_or(between_calls, |call| call.handler).to_owned(),
+    pub(super) fn handle_fault(&mut self, id: HalfId, fault: Fault) {
+        let kernel = &mut self.game.core.kernel;
+        kernel.flush_prints(id);
+        let half = &kernel.halves[id];
+        let (place, never_ran) = (half.place(), half.is_instantiating());
+        let player = half.player.as_ref().map(|who| who.name.clone());
+        kernel.report(Report::Failed {
+            module: kernel.mod_name(place.module).clone(),
+            player: player.clone(),
+            handler: half.activity().to_owned(),
             cause: fault.cause,
-        };
-        game.report(report);
+        });
         for frame in fault.backtrace {
-            game.note(Level::Error, Some(role.module), format!("  at {frame}"));
+            kernel.note(Level::Error, Some(place.module), format!("  at {frame}"));
         }
-        drop(game);
 
-        if role.player.is_none() && self.fail_during_reload(role.module, half) {
-            return;
+        match player {
+            None if self.fail_during_reload(place.module, id) => return,
+            None => self.stop_server_half(place.module, Ending::Failed),
+            Some(_) => self.game.end_half(id, Ending::Failed),
         }
-        match role.player {
-            None => self.stop_server_half(role.module),
-            Some(_) => self.remove_half(half),
-        }
-        let outcome = if never_ran && self.now == 0 {
+        let outcome = if never_ran && self.now() == 0 {
             self.left_out += 1;
-            self.slot(role.module).builds.server = None;
+            self.builds[place.module.0 as usize].server = None;
             "left out, because its server half cannot be instantiated".to_owned()
         } else {
-            self.restart_or_quarantine(role, fault.out_of_memory)
+            self.restart_or_quarantine(id, place, fault.out_of_memory)
         };
-        self.note_absence(role.module);
-        let whose = self.game.lock().participant_name(role.player);
+        if player.is_none() {
+            self.game.core.note_absence(place.module);
+        }
         let text =
-            whose.map_or(outcome.clone(), |name| format!("{name}'s client half is {outcome}"));
-        self.game.lock().warn(role.module, text);
+            player.map_or(outcome.clone(), |name| format!("{name}'s client half is {outcome}"));
+        self.game.core.kernel.note(Level::Warn, Some(place.module), text);
     }
 
-    fn restart_or_quarantine(&mut self, role: Role, out_of_memory: bool) -> String {
-        let (limits, rate) = (&self.content.config.limits, u64::from(self.tick_rate()));
-        let health = self.supervisor.health.entry(role).or_default();
-        if self.now - health.last_failure >= limits.forgive_seconds.saturating_mul(rate) {
-            *health = Health::default();
-        }
-        health.last_failure = self.now;
-        health.failures += 1;
-        // At startup no time passes between tries, so forgiveness must not allow a third.
-        let had_its_restart =
-            self.now == 0 && self.slots[role.module.0 as usize].costs.restarts > 0;
-        if health.failures == 1 && !out_of_memory && !had_its_restart {
-            self.slot(role.module).costs.restarts += 1;
-            self.start_half(role);
-            return "restarted; a second failure will quarantine it".to_owned();
-        }
-        let seconds = limits.quarantine_seconds.saturating_mul(1 << health.quarantines.min(20));
-        let until = self.now.saturating_add(seconds.saturating_mul(rate).max(1));
-        health.quarantines += 1;
-        health.quarantined_until = Some(until);
-        self.supervisor.retries.insert((until, role));
-        format!("quarantined for {seconds} s, or until it is reloaded")
-    }
-
-    pub(super) fn retry_quarantined(&mut self) {
-        while let Some(&(until, role)) = self.supervisor.retries.first()
-            && until <= self.now
-        {
-            self.supervisor.retries.pop_first();
-            let health = self.supervisor.health.entry(role).or_default();
-            // Time in quarantine earns no forgiveness.
-            (health.quarantined_until, health.last_failure) = (None, self.now);
-            self.slot(role.module).costs.restarts += 1;
-            self.game.lock().note(
-                Level::Info,
-                Some(role.module),
-                "trying again after its quarantine".into(),
-            );
-            self.start_half(role);
+    fn restart_or_quarantine(&mut self, half: HalfId, place: Place, would_recur: bool) -> String {
+        match self.game.core.kernel.judge_failure(half, would_recur) {
+            Verdict::Restart => {
+                self.start_half(place);
+                "restarted; a second failure will quarantine it".to_owned()
+            }
+            Verdict::Quarantined { seconds } => {
+                format!("quarantined for {seconds} s, or until it is reloaded")
+            }
         }
     }
 
-    pub(super) fn set_enabled(&mut self, module: ModId, enabled: bool) -> Result<(), String> {
-        let name = self.content.mods[module.0 as usize].id.clone();
-        let state = if enabled { "enabled" } else { "disabled" };
-        let quarantined = self.supervisor.is_quarantined(Role::server(module));
-        if self.slot(module).disabled != enabled && !(enabled && quarantined) {
-            return Err(format!("{name} is already {state}"));
+    /// For a fault of all of a mod's client halves together. Its server half runs on.
+    pub(super) fn quarantine_client_halves(&mut self, module: ModId, cause: String) {
+        let mut count = 0;
+        for place in self.client_places(module) {
+            let kernel = &self.game.core.kernel;
+            if let Some(half) =
+                kernel.occupant(place).filter(|&it| kernel.halves[it].life().is_alive())
+            {
+                self.game.end_half(half, Ending::Failed);
+                self.game.core.kernel.judge_failure(half, true);
+                count += 1;
+            }
+        }
+        let text = format!("{cause}. All {count} of them are quarantined");
+        self.game.core.kernel.note(Level::Error, Some(module), text);
+    }
+
+    pub(super) fn disable(&mut self, module: ModId) -> Result<(), String> {
+        let content = self.game.core.kernel.content(module).clone();
+        let (name, is_map) = (&content.id, self.content.map() == Some(module));
+        if self.is_disabled(module) {
+            return Err(format!("{name} is already disabled"));
+        } else if is_map && content.server.is_none() && content.client.is_none() {
+            return Err(format!(
+                "{name} is the map in play, which cannot be disabled; restart with another `--map`"
+            ));
         }
         self.abandon_reload(module, "it was disabled");
-        self.slot(module).disabled = !enabled;
+        self.stop_server_half(module, Ending::Stopped);
+        let kernel = &mut self.game.core.kernel;
+        let half =
+            kernel.occupant(Place::server(module)).unwrap_or_else(|| kernel.add_half(module, None));
+        kernel.change_life(half, Life::Disabled);
+        self.game.core.note_absence(module);
+        self.restart_client_halves(module);
+        let rest =
+            if is_map { ", but for its map, which stays in play until a restart" } else { "" };
+        self.game.core.kernel.answer(format!("{name} is disabled{rest}"));
+        Ok(())
+    }
+
+    pub(super) fn enable(&mut self, module: ModId) -> Result<(), String> {
+        let kernel = &mut self.game.core.kernel;
+        let name = kernel.mod_name(module).clone();
+        let is_held = |&half: &HalfId| {
+            matches!(kernel.halves[half].life(), Life::Disabled | Life::Quarantined { .. })
+        };
+        let half = kernel.occupant(Place::server(module)).filter(is_held);
+        kernel.change_life(half.ok_or(format!("{name} is already enabled"))?, Life::Stopped);
+        self.abandon_reload(module, "it was enabled");
         self.restart_mod(module);
-        self.answer(format!("{name} is {state}"));
+        self.game.core.kernel.answer(format!("{name} is enabled"));
         Ok(())
     }
 
     /// Starts a mod afresh with a clean record, or leaves it stopped if it is disabled.
     pub(super) fn restart_mod(&mut self, module: ModId) {
-        self.supervisor.pardon(|role| role.module == module);
-        self.stop_server_half(module);
-        self.start_half(Role::server(module));
-        self.note_absence(module);
+        self.stop_server_half(module, Ending::Stopped);
+        let place = Place::server(module);
+        if let Some(half) =
+            self.game.core.kernel.occupant(place).filter(|_| !self.is_disabled(module))
+        {
+            self.game.core.kernel.remove_half(half);
+        }
+        self.start_half(place);
+        self.game.core.note_absence(module);
         self.restart_client_halves(module);
     }
 }

@@ -51,6 +51,13 @@ impl ServerMod for Worker {
                 info!("touches {}", me.touches);
                 Ok(())
             })?,
+            "shifting" => verbs::operator("shift", "", |me: &mut Self, _, _, _| {
+                for thing in &me.things {
+                    thing.set_position(thing.position()? + Vec3::Y)?;
+                }
+                info!("shifted");
+                Ok(())
+            })?,
             _ => {}
         }
         Ok(())

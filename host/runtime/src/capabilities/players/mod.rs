@@ -1,0 +1,189 @@
+//! Arrivals and departures.
+
+mod imports;
+mod names;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use roost_world::{ModId, SessionId, Vec2};
+use uuid::Uuid;
+
+pub use self::names::check_player_name;
+pub(super) use self::names::check_unused;
+use super::call::{Call, Delivery, Recipient, lent_player};
+use super::core::Player;
+use super::{Capability, Core, Game};
+use crate::bindings::wit::Cause;
+use crate::bindings::wit::server_api::{self, Guest as Api};
+use crate::input::{ConsoleLine, Mistake, Words};
+use crate::kernel::{HalfId, Lane, Participant, Tie};
+use crate::{Identity, Input, LeaveReason, Report};
+
+#[derive(Default)]
+pub(crate) struct Arrivals {
+    accounts_present: BTreeMap<Uuid, SessionId>,
+}
+
+impl Capability for Arrivals {
+    fn console_lines(&self) -> &'static [ConsoleLine] {
+        &[
+            ConsoleLine { form: "join [bot|guest|operator] NAME", parse: parse_join },
+            ConsoleLine {
+                form: "leave NAME",
+                parse: |words| parse_leave(words, LeaveReason::Quit),
+            },
+            ConsoleLine {
+                form: "kick NAME",
+                parse: |words| parse_leave(words, LeaveReason::Kicked),
+            },
+            ConsoleLine {
+                form: "steer NAME X Z",
+                parse: |words| {
+                    let name = words.word("NAME")?;
+                    Ok(Input::Steer { name, x: words.number("X")?, z: words.number("Z")? })
+                },
+            },
+        ]
+    }
+
+    fn apply(&mut self, core: &mut Core, input: &Input) -> Option<Result<(), String>> {
+        let Input::Steer { name, x, z } = input else { return None };
+        Some(core.session_named(name).and_then(|session| {
+            core.world.steer(session, Vec2::new(*x, *z)).map_err(|why| why.to_string())
+        }))
+    }
+
+    /// A server half that starts from `init` hears of everyone who is already there.
+    fn half_starting(&mut self, core: &mut Core, id: HalfId, resumes: bool) {
+        let half = &core.kernel.halves[id];
+        if half.player.is_none() && !resumes && hears_arrivals(core, half.module) {
+            for who in core.players.values().map(|player| player.who.clone()).collect::<Vec<_>>() {
+                let stamp = core.stamp(Some(Cause::Player(who.session.0)));
+                core.post(id, stamp, Some(who), Join);
+            }
+        }
+    }
+}
+
+fn parse_join(words: &mut Words<'_>) -> Result<Input, Mistake> {
+    let kind = ["bot", "guest", "operator"].into_iter().find(|kind| words.accept(kind));
+    let name = words.word("NAME")?;
+    let identity = match kind {
+        None => Identity::Account(Identity::account_for(&name)),
+        Some("bot") => Identity::Bot,
+        Some("guest") => Identity::Guest,
+        Some(_) => Identity::Operator(Identity::account_for(&name)),
+    };
+    Ok(Input::Join { name, identity })
+}
+
+fn parse_leave(words: &mut Words<'_>, reason: LeaveReason) -> Result<Input, Mistake> {
+    Ok(Input::Leave { name: words.word("NAME")?, reason })
+}
+
+fn hears_arrivals(core: &Core, module: ModId) -> bool {
+    core.kernel.content(module).server.as_ref().is_some_and(|half| half.hears_arrivals())
+}
+
+impl Game {
+    /// Their client halves are for the caller to start.
+    pub(crate) fn join(&mut self, name: &str, identity: Identity) -> Result<SessionId, String> {
+        let (core, present) = (&mut self.core, &mut self.capabilities.players.accounts_present);
+        check_unused(core, name)?;
+        let admitted_as = match identity {
+            Identity::Account(account) | Identity::Operator(account) => {
+                if let Some(twin) = present.get(&account) {
+                    return Err(format!(
+                        "that account is already present as {}; leave there first",
+                        core.players[twin].who.name
+                    ));
+                }
+                roost_world::Identity::Account(account)
+            }
+            Identity::Guest => roost_world::Identity::Guest,
+            Identity::Bot => roost_world::Identity::Bot,
+        };
+        let roost_world::Player { session, name, user, .. } = core.world.join(name, admitted_as);
+        let last_profile = OnceLock::new();
+        let who =
+            Arc::new(Participant { name: name.clone(), session, account: user, last_profile });
+        let player = Player {
+            who: who.clone(),
+            is_bot: identity == Identity::Bot,
+            is_operator: matches!(identity, Identity::Operator(_)),
+            screen: Default::default(),
+        };
+        core.players.insert(session, player);
+        present.extend(user.map(|account| (account, session)));
+        core.kernel.report(Report::Joined { player: name, session: session.0 });
+        core.announce(&who, Cause::Player(session.0), hears_arrivals, Join);
+        self.each(|it, core| it.player_joined(core, &who));
+        Ok(session)
+    }
+
+    /// Their client halves are for the caller to stop.
+    pub(crate) fn leave(&mut self, name: &str, reason: LeaveReason) -> Result<SessionId, String> {
+        let session = self.core.session_named(name)?;
+        let who = self.core.players[&session].who.clone();
+        self.each(|it, core| it.player_leaving(core, &who));
+        let last = self.core.world.leave(session).and_then(|player| player.profile);
+        // Their touches end before they are heard to leave.
+        self.settle();
+        self.core.players.remove(&session);
+        self.core.forget_traffic_to(session);
+        who.last_profile.get_or_init(|| last);
+        if let Some(account) = who.account {
+            self.capabilities.players.accounts_present.remove(&account);
+        }
+        let report = Report::Left { player: who.name.clone(), session: session.0, reason };
+        self.core.kernel.report(report);
+        let (cause, reason) = match reason {
+            LeaveReason::Quit => (Cause::Player(session.0), server_api::LeaveReason::Quit),
+            LeaveReason::Timeout => (Cause::Player(session.0), server_api::LeaveReason::Timeout),
+            LeaveReason::Kicked => (Cause::Operator, server_api::LeaveReason::Kicked),
+        };
+        self.core.announce(&who, cause, hears_arrivals, Leave(reason));
+        Ok(session)
+    }
+}
+
+#[derive(Clone)]
+struct Join;
+
+impl Call for Join {
+    fn handler(&self) -> &'static str {
+        "on-join"
+    }
+
+    fn deliver<'a>(&mut self, to: Recipient<'a>) -> Delivery<'a> {
+        let arrival = server_api::Arrival::Fresh;
+        to.call(|api: &Api, store, ctx| api.call_on_join(store, ctx, lent_player(), arrival))
+    }
+
+    fn lane(&self) -> Lane {
+        Lane::Arrivals
+    }
+}
+
+#[derive(Clone)]
+struct Leave(server_api::LeaveReason);
+
+impl Call for Leave {
+    fn handler(&self) -> &'static str {
+        "on-leave"
+    }
+
+    fn deliver<'a>(&mut self, to: Recipient<'a>) -> Delivery<'a> {
+        let reason = self.0;
+        to.call(|api: &Api, store, ctx| api.call_on_leave(store, ctx, lent_player(), reason))
+    }
+
+    fn lane(&self) -> Lane {
+        Lane::Arrivals
+    }
+
+    fn tie(&self) -> Tie {
+        Tie::LastAboutPlayer
+    }
+}

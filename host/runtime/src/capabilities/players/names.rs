@@ -1,0 +1,37 @@
+//! What a participant or a thing may be called.
+
+use roost_world::composed;
+use unicode_normalization::char::canonical_combining_class;
+
+use crate::capabilities::{Core, quoted};
+
+const NAME_CHARS: usize = 32;
+
+/// Whether a participant or a thing may have this name. Names appear in commands and transcripts,
+/// so they are one word.
+pub fn check_player_name(name: &str) -> Result<(), String> {
+    let name = &*composed(name);
+    // Some accents, and the signs of scripts such as Thai, are only ever marks after a letter.
+    let is_accent = |c| canonical_combining_class(c) != 0;
+    let allowed = |c: char| c.is_alphanumeric() || "-_.'".contains(c) || is_accent(c);
+    match name.starts_with(char::is_alphanumeric)
+        && name.chars().count() <= NAME_CHARS
+        && name.chars().all(allowed)
+    {
+        true => Ok(()),
+        false => Err(format!(
+            "{} cannot be a name; use up to {NAME_CHARS} letters, digits and - _ . ' and start with a \
+             letter or digit",
+            quoted(name)
+        )),
+    }
+}
+
+/// Players and named things share one set of names.
+pub(in crate::capabilities) fn check_unused(core: &Core, name: &str) -> Result<(), String> {
+    check_player_name(name)?;
+    match core.world.session_named(name).is_some() || core.world.entity_named(name).is_some() {
+        true => Err(format!("the name {} is taken; choose another", quoted(name))),
+        false => Ok(()),
+    }
+}

@@ -1,0 +1,154 @@
+//! Keeps each saving mod's entities in its data, so that they are cut where its storage is.
+//!
+//! What a call does to its mod's entities joins that call's transaction. What happens between calls
+//! is committed at once. Poses alone are caught up only now and then.
+//!
+//! Invariant: a saved entity has a row whether or not it is in the world.
+
+mod restarts;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use roost_world::{Key, ModId, SavedChange, SavedEntity};
+
+use self::restarts::Restart;
+use super::{Capability, Core, Ending};
+use crate::kernel::{HalfId, ModData, price};
+use crate::store::Saved;
+
+/// The most removals of other mods' entities that wait for one call's commit, which makes them all
+/// in one step. Later ones are committed at once.
+const HELD_REMOVALS: usize = 4096;
+
+#[derive(Default)]
+pub(crate) struct SavedEntities {
+    /// The row of each saved entity that is in the world. Only ever looked up by key.
+    rows: HashMap<Key, u64>,
+    next_row: u64,
+    /// The rows of other mods whose entities a call in flight has removed.
+    held_removals: BTreeMap<HalfId, BTreeSet<(ModId, u64)>>,
+    /// Mods whose entities are not all in the world.
+    restarts: BTreeMap<ModId, Restart>,
+    poses_owed: usize,
+}
+
+impl Capability for SavedEntities {
+    fn start(&mut self, core: &mut Core, _: &Saved) {
+        for module in core.kernel.mod_ids() {
+            let last = core.kernel.committed(module).entities.get_max().map(|(row, _)| row + 1);
+            self.next_row = self.next_row.max(last.unwrap_or(0));
+            self.restarts.insert(module, Restart::Restoring { from_row: 0 });
+            self.prepare(core, module);
+        }
+    }
+
+    fn begin_tick(&mut self, core: &mut Core) {
+        self.go_on_clearing(core);
+    }
+
+    fn track(&mut self, core: &mut Core, by: Option<HalfId>) {
+        if core.world.has_saved_changes() {
+            for change in core.world.take_saved_changes() {
+                self.note(core, change, by);
+            }
+        }
+    }
+
+    fn committed(&mut self, core: &mut Core, half: HalfId) {
+        for (owner, row) in self.held_removals.remove(&half).unwrap_or_default() {
+            commit_at_once(core, owner, row, None);
+        }
+    }
+
+    fn prepare(&mut self, core: &mut Core, module: ModId) -> bool {
+        self.go_on_restoring(core, module)
+    }
+
+    /// The call's other writes are gone, so what it took from other mods returns too.
+    fn half_ended(&mut self, core: &mut Core, half: HalfId, _: Ending) {
+        for (owner, row) in self.held_removals.remove(&half).unwrap_or_default() {
+            let entity = core.kernel.committed(owner).entities.get(&row).cloned();
+            if let Some(entity) = entity.filter(|_| self.has_put_back(owner, row))
+                && core.world.revive(owner, &entity)
+            {
+                self.rows.insert(entity.key(), row);
+            }
+        }
+    }
+
+    fn mod_stopped(&mut self, core: &mut Core, module: ModId) {
+        self.begin_clearing(core, module);
+    }
+}
+
+impl SavedEntities {
+    /// Starts to bring up to date the pose of everything that has moved so far.
+    pub(crate) fn owe_poses(&mut self, core: &Core) {
+        self.poses_owed = core.world.moved_saved_count();
+    }
+
+    pub(crate) fn owes_poses(&self) -> bool {
+        self.poses_owed > 0
+    }
+
+    pub(crate) fn catch_up_poses(&mut self, core: &mut Core, most: usize) {
+        let count = self.poses_owed.min(most);
+        if count > 0 {
+            self.poses_owed -= count;
+            for change in core.world.take_moved_saved(count) {
+                self.note(core, change, None);
+            }
+        }
+    }
+
+    fn note(&mut self, core: &mut Core, change: SavedChange, by: Option<HalfId>) {
+        let SavedChange { owner, key, entity, .. } = change;
+        core.kernel.charge(price::STORAGE);
+        let row = match &entity {
+            // Clearing makes carriers drop their loads, which they are to have again.
+            Some(_) if self.is_clearing(owner) => return,
+            Some(_) => *self.rows.entry(key).or_insert_with(|| {
+                self.next_row += 1;
+                self.next_row - 1
+            }),
+            None => match self.rows.remove(&key) {
+                Some(row) => row,
+                None => return,
+            },
+        };
+        let entity = entity.map(Arc::new);
+        match by {
+            Some(half) if core.kernel.halves[half].module == owner => {
+                set_row(core.kernel.write(half), row, entity);
+            }
+            Some(half)
+                if entity.is_none()
+                    && self.held_removals.get(&half).map_or(0, BTreeSet::len) < HELD_REMOVALS =>
+            {
+                self.held_removals.entry(half).or_default().insert((owner, row));
+            }
+            _ => commit_at_once(core, owner, row, entity),
+        }
+    }
+}
+
+/// A row that the mod's own call in flight has changed shows that change, so it waits for the call.
+fn commit_at_once(core: &mut Core, owner: ModId, row: u64, entity: Option<Arc<SavedEntity>>) {
+    let (committed, open) = core.kernel.amend(owner);
+    let pointer = |data: &ModData| data.entities.get(&row).map(Arc::as_ptr);
+    let is_in_call = open.as_deref().is_some_and(|open| pointer(open) != pointer(committed));
+    if !is_in_call || entity.is_none() {
+        set_row(committed, row, entity.clone());
+    }
+    if let Some(open) = open {
+        set_row(open, row, entity);
+    }
+}
+
+fn set_row(data: &mut ModData, row: u64, entity: Option<Arc<SavedEntity>>) {
+    match entity {
+        Some(entity) => _ = data.entities.insert(row, entity),
+        None => _ = data.entities.remove(&row),
+    }
+}

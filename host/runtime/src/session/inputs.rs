@@ -1,0 +1,96 @@
+//! Applying inputs. The session carries out those that start or stop halves, and passes on the rest.
+
+use roost_world::ModId;
+
+use super::reload::find_mod;
+use super::{PreparedUpdate, Session};
+use crate::capabilities::Capabilities;
+use crate::input::ConsoleLine;
+use crate::kernel::Place;
+use crate::{Identity, Input, Report};
+
+/// An input once everything that it needs from the disk has been read.
+pub(crate) enum Step {
+    Input(Input),
+    Update(Box<PreparedUpdate>),
+}
+
+const LINES: &[ConsoleLine] = &[
+    ConsoleLine { form: "mods", parse: |_| Ok(Input::Mods) },
+    ConsoleLine { form: "reload MOD", parse: |it| Ok(Input::Reload { module: it.word("MOD")? }) },
+    ConsoleLine {
+        form: "rollback MOD",
+        parse: |it| Ok(Input::Rollback { module: it.word("MOD")? }),
+    },
+    ConsoleLine { form: "disable MOD", parse: |it| Ok(Input::Disable { module: it.word("MOD")? }) },
+    ConsoleLine { form: "enable MOD", parse: |it| Ok(Input::Enable { module: it.word("MOD")? }) },
+    ConsoleLine { form: "save", parse: |_| Ok(Input::Save) },
+];
+
+/// Every kind of line that the console accepts.
+pub(crate) fn console_lines() -> Vec<&'static ConsoleLine> {
+    Capabilities::console_lines().into_iter().chain(LINES).collect()
+}
+
+impl Session {
+    /// What a live session reads of the outside world.
+    pub(super) fn live_inputs(&mut self) -> Vec<Input> {
+        let mut inputs = Vec::new();
+        if self.is_live {
+            self.game.each(|it, core| inputs.extend(it.live_input(core)));
+        }
+        inputs
+    }
+
+    pub(super) fn steps(&mut self, inputs: impl IntoIterator<Item = Input>) -> Vec<Step> {
+        let mut steps: Vec<_> = self.live_inputs().into_iter().map(Step::Input).collect();
+        steps.extend(self.reloads.take_prepared().map(Box::new).map(Step::Update));
+        steps.extend(inputs.into_iter().map(|input| match input {
+            Input::Reload { module } => Step::Update(Box::new(self.updater().prepare(&module))),
+            input => Step::Input(input),
+        }));
+        steps
+    }
+
+    pub(super) fn apply(&mut self, step: Step) {
+        let outcome = match step {
+            Step::Input(input) => self.apply_input(input),
+            Step::Update(update) => self.begin_update(*update),
+        };
+        if let Err(text) = outcome {
+            self.game.core.kernel.report(Report::Rejected { text });
+        }
+        self.game.settle();
+    }
+
+    /// The error is why the game refused it.
+    fn apply_input(&mut self, mut input: Input) -> Result<(), String> {
+        input.compose_accents();
+        match input {
+            Input::Join { name, identity } => {
+                let player = Some(self.game.join(&name, identity)?);
+                for module in self.mod_ids().filter(|_| identity != Identity::Bot) {
+                    self.start_half(Place { player, module });
+                }
+            }
+            Input::Leave { name, reason } => {
+                let player = self.game.leave(&name, reason)?;
+                for half in self.game.core.kernel.clients_of(player).collect::<Vec<_>>() {
+                    self.remove_half(half);
+                }
+            }
+            Input::Mods => self.report_mods(),
+            Input::Reload { module } => self.begin_update(self.updater().prepare(&module))?,
+            Input::Disable { module } => self.disable(find_mod(&self.content, &module)?)?,
+            Input::Enable { module } => self.enable(find_mod(&self.content, &module)?)?,
+            Input::Rollback { module } => self.roll_back(find_mod(&self.content, &module)?)?,
+            Input::Save => self.ask_to_save()?,
+            input => self.game.apply(&input)?,
+        }
+        Ok(())
+    }
+
+    pub(super) fn mod_ids(&self) -> impl Iterator<Item = ModId> + use<> {
+        self.game.core.kernel.mod_ids()
+    }
+}

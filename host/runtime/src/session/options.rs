@@ -1,0 +1,72 @@
+//! What an embedder chooses about a session.
+
+use std::path::PathBuf;
+
+use crate::Input;
+
+/// How to start a [`Session`](super::Session).
+#[derive(Clone, Debug, Default)]
+pub struct SessionOptions {
+    pub(super) seed: u64,
+    pub(super) data: Option<PathBuf>,
+    pub(super) record: Option<PathBuf>,
+    pub(super) keep_earlier_recording: bool,
+    pub(super) profile: bool,
+    pub(super) live: bool,
+    pub(super) inputs: Vec<Input>,
+}
+
+impl SessionOptions {
+    /// Every id, key and random number in the session follows from this. The default is 0.
+    #[must_use]
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
+    /// Keeps storage, personas and saved entities in this folder, and starts from what is there.
+    #[must_use]
+    pub fn data(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.data = Some(folder.into());
+        self
+    }
+
+    /// Notes where each mod's fuel goes, for [`Session::profile`](super::Session::profile). Imports become many times slower,
+    /// though no dearer in fuel.
+    #[must_use]
+    pub fn profile(mut self, on: bool) -> Self {
+        self.profile = on;
+        self
+    }
+
+    /// Records the session to this file, for [`Replay`](crate::Replay). It replaces an earlier
+    /// recording, but no other kind of file.
+    #[must_use]
+    pub fn record(mut self, file: impl Into<PathBuf>) -> Self {
+        self.record = Some(file.into());
+        self
+    }
+
+    /// Moves an earlier recording to the first free `FILE.1`, `FILE.2` and so on, so that a server
+    /// that is restarted after a crash keeps the recording of that crash.
+    #[must_use]
+    pub fn keep_earlier_recording(mut self, on: bool) -> Self {
+        self.keep_earlier_recording = on;
+        self
+    }
+
+    /// Lets the session follow the outside world, such as the machine's clock, as a server's should.
+    /// What it reads there enters as inputs, so it still replays.
+    #[must_use]
+    pub fn live(mut self, on: bool) -> Self {
+        self.live = on;
+        self
+    }
+
+    /// Applies an [`Input::Console`] at startup, before any mod's `init`. Another kind is refused.
+    #[must_use]
+    pub fn before_init(mut self, input: Input) -> Self {
+        self.inputs.push(input);
+        self
+    }
+}

@@ -1,0 +1,73 @@
+//! Undoing an update: the build, and the one cut of storage and saved entities that went with it.
+
+use std::sync::Arc;
+
+use roost_world::ModId;
+
+use crate::capabilities::Ending;
+use crate::content::{Mod, Update};
+use crate::host::Builds;
+use crate::kernel::ModData;
+use crate::session::Session;
+
+pub(super) struct RollbackPoint {
+    content: Arc<Mod>,
+    builds: Builds,
+    data: ModData,
+    /// The reload that made it brought other files, and not the same ones again.
+    undoes_a_change: bool,
+}
+
+fn is_change(running: &Mod, update: &Update) -> bool {
+    let Update { module: new, archetypes, signals, requests, sounds, .. } = update;
+    let adds = archetypes.len() + signals.len() + requests.len() + sounds.len();
+    adds > 0
+        || (&running.version, &running.server, &running.client)
+            != (&new.version, &new.server, &new.client)
+}
+
+impl Session {
+    /// Remembers what `update` is about to replace. Loading the same files again does not cost the
+    /// way back to the build before them.
+    pub(super) fn keep_rollback_point(&mut self, update: &Update) {
+        let (module, kernel) = (update.index, &self.game.core.kernel);
+        let undoes_a_change = is_change(kernel.content(module), update);
+        let earlier = self.reloads.rollback_points.get(&module);
+        if undoes_a_change || earlier.is_none_or(|earlier| !earlier.undoes_a_change) {
+            let point = RollbackPoint {
+                content: kernel.content(module).clone(),
+                builds: self.builds[module.0 as usize].clone(),
+                data: kernel.committed(module).clone(),
+                undoes_a_change,
+            };
+            self.reloads.rollback_points.insert(module, point);
+        }
+    }
+
+    pub(in crate::session) fn roll_back(&mut self, module: ModId) -> Result<(), String> {
+        // That is the last update, and going further back would discard storage that nobody meant to.
+        if self.reloads.is_under_way(module) {
+            self.abandon_reload(module, "it was rolled back");
+            return Ok(());
+        }
+        let current = self.game.core.kernel.content(module).clone();
+        let Some(point) = self.reloads.rollback_points.remove(&module) else {
+            return Err(format!("{} has no update to roll back in this session", current.id));
+        };
+        // Its transaction was opened on the data that is about to go.
+        if let Some(half) = self.game.core.kernel.server(module) {
+            self.game.end_half(half, Ending::Stopped);
+        }
+        let earlier = Arc::new(current.rolled_back_to(&point.content));
+        Arc::make_mut(&mut self.content.mods)[module.0 as usize] = earlier.clone();
+        self.builds[module.0 as usize] = point.builds;
+        self.game.core.kernel.set_content(module, earlier);
+        self.game.core.kernel.replace_data(module, point.data);
+        self.restart_mod(module);
+        self.game.core.kernel.answer(format!(
+            "{} rolled back to the build and storage that it had before its last update",
+            current.id
+        ));
+        Ok(())
+    }
+}

@@ -1,0 +1,87 @@
+//! The thread that keeps the save file up to date.
+//!
+//! Newer state replaces older state that is still waiting, so a slow or full disk costs no more
+//! memory than a fast one. A write that fails is tried again, with whatever has changed since.
+
+use std::sync::Arc;
+use std::sync::mpsc::RecvTimeoutError;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use super::{Database, Saved};
+use crate::worker::{Notices, Worker};
+use crate::{Error, Level};
+
+/// How long a commit waits at most before it is written. With the write itself, this is what a
+/// crash can lose.
+const INTERVAL: Duration = Duration::from_millis(200);
+
+#[derive(Default)]
+struct Waiting {
+    changes: Saved,
+    /// What to tell the operator once they are written.
+    receipt: Option<String>,
+}
+
+pub(crate) struct Writer {
+    waiting: Arc<Mutex<Waiting>>,
+    pub(crate) notices: Arc<Notices>,
+    worker: Worker<()>,
+}
+
+impl Writer {
+    pub(crate) fn start(mut database: Database) -> Self {
+        let waiting = Arc::new(Mutex::new(Waiting::default()));
+        let notices = Arc::new(Notices::default());
+        let (shared, tell) = (waiting.clone(), notices.clone());
+        let worker = Worker::spawn(move |stopped| {
+            let (mut unwritten, mut receipt) = (Saved::default(), None);
+            loop {
+                let last = stopped.recv_timeout(INTERVAL) != Err(RecvTimeoutError::Timeout);
+                let newer = std::mem::take(&mut *shared.lock());
+                unwritten.overlay(newer.changes);
+                receipt = newer.receipt.or(receipt);
+                let is_idle = unwritten.is_empty() && unwritten.state.is_empty();
+                let result = if is_idle { Ok(()) } else { database.write(&unwritten) };
+                let failure = |error, outlook| Error::Save {
+                    path: database.path.clone(),
+                    problem: format!(
+                        "writing failed ({error}), so it holds what it did before; {outlook}"
+                    ),
+                };
+                match result {
+                    result if last => {
+                        return result
+                            .map_err(|error| failure(error, "the latest changes are lost"));
+                    }
+                    Ok(()) => {
+                        unwritten = Saved::default();
+                        database.consolidate();
+                        receipt.take().into_iter().for_each(|text| tell.add(Level::Info, text));
+                        tell.note_success("the save is up to date again");
+                    }
+                    Err(error) => {
+                        let outlook = "free some space on its disk, and the changes waiting in memory will follow";
+                        tell.note_failure(&failure(error, outlook));
+                    }
+                }
+            }
+        });
+        Self { waiting, notices, worker }
+    }
+
+    pub(crate) fn submit(&self, changes: Saved) {
+        self.waiting.lock().changes.overlay(changes);
+    }
+
+    /// Has this among the notices once all that was submitted is on the disk.
+    pub(crate) fn confirm(&self, text: String) {
+        self.waiting.lock().receipt = Some(text);
+    }
+
+    /// Waits until everything submitted is on the disk.
+    pub(crate) fn finish(&mut self) -> Result<(), Error> {
+        self.worker.finish()
+    }
+}
