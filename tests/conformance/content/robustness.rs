@@ -43,6 +43,12 @@ fn text_in_a_legacy_encoding_is_refused_at_its_line() {
 }
 
 #[test]
+fn a_schema_whose_comment_would_hide_its_signals_is_refused() {
+    let text = protocol::schema(SCHEMA).replace('\n', "\r");
+    Site::ctf("").beside("protocol.proto", text).drops("save the file with LF or CRLF");
+}
+
+#[test]
 fn a_pasted_character_that_only_looks_right_is_named() {
     Site::ctf("name\u{a0}= 'x'").drops("replace the special space U+00A0");
     Site::ctf("name = “x”").drops("replace the curly quote “");

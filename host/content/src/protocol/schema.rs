@@ -67,6 +67,7 @@ impl Imports {
             let path = format!("{folder}/{inside}");
             let Some(bytes) = self.source.read(&path, MAX_TEXT_BYTES)? else { continue };
             let file = Document::decode(&path, &bytes)?;
+            check_line_ends(&file)?;
             check_nesting(&file)?;
             if self.progress.borrow().opened.len() >= MAX_FILES {
                 let cause = format!("the schema spans more than {MAX_FILES} files");
@@ -151,6 +152,18 @@ fn explain_absent_mod(source: &Source, workshop: &str, import: &str) -> Option<(
         ("is not installed", format!("install it in {path}"))
     };
     Some((format!("it imports {import}, and the mod {id} {state}"), fix))
+}
+
+/// Only a line feed ends a comment, so without one the first comment would hide all that follows.
+fn check_line_ends(file: &Document) -> Result<(), Problem> {
+    match file.text.find("//").filter(|_| file.text.contains('\r') && !file.text.contains('\n')) {
+        Some(at) => Err(file.problem(
+            at..at + 2,
+            "this comment never ends, because lines end in a carriage return alone",
+            "save the file with LF or CRLF line endings",
+        )),
+        None => Ok(()),
+    }
 }
 
 /// Refuses brackets or dotted names deep enough to overflow the compiler's stack.
