@@ -8,7 +8,7 @@
 pub mod server {
     wit_bindgen::generate!({
         path: ["wit/host.wit", "wit/ext"],
-        world: "roost:ext/roost-mod",
+        world: "roost:ext/latest",
         async: false,
         generate_all,
         pub_export_macro: true,

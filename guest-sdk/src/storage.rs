@@ -49,13 +49,13 @@ impl Store {
     /// Stores `value` under `key`.
     pub fn set<T: Serialize + ?Sized>(&self, key: &str, value: &T) -> Result {
         let bytes = rmp_serde::to_vec_named(value)?;
-        UNCOMMITTED.set(true);
+        note_write();
         Ok(storage::set(self.0, key, &bytes).map_err(Refusal::from)?)
     }
 
     /// Removes `key`, if it is there.
     pub fn delete(&self, key: &str) -> Result<(), Refusal> {
-        UNCOMMITTED.set(true);
+        note_write();
         Ok(storage::delete(self.0, key)?)
     }
 
@@ -82,6 +82,11 @@ pub fn commit() {
     if UNCOMMITTED.replace(false) {
         storage::commit();
     }
+}
+
+/// Call this before any import that writes to the handler's transaction.
+pub(crate) fn note_write() {
+    UNCOMMITTED.set(true);
 }
 
 pub(crate) fn discard() {

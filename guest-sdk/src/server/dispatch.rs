@@ -7,7 +7,7 @@ use std::rc::Rc;
 use crate::{Context, Result, logging, script, state, storage};
 
 /// Serves one export call: its handlers, then the scripts that it woke.
-pub(super) fn serve<T>(call: impl FnOnce() -> T) -> T {
+pub(crate) fn serve<T>(call: impl FnOnce() -> T) -> T {
     let answer = call();
     script::run_woken();
     storage::call_ended();

@@ -7,7 +7,7 @@ use glam::Vec3;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub(crate) use self::dispatch::{Listeners, answer, handle};
+pub(crate) use self::dispatch::{Listeners, answer, handle, serve};
 pub use self::exports::Exports;
 use crate::spatial::Object;
 use crate::{Context, Player, Result, SessionId, Target, state};

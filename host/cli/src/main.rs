@@ -8,6 +8,7 @@ mod live;
 mod project;
 mod prompt;
 mod terminal;
+mod virtual_time;
 mod wasm_target;
 mod watch;
 

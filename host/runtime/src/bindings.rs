@@ -5,7 +5,7 @@ wasmtime::component::bindgen!({
     inline: "
         package roost:runtime;
         world both-halves {
-            include roost:ext/roost-mod@0.1.0;
+            include roost:ext/latest@0.1.0;
             import ironlark:host/ui@0.1.0;
             import ironlark:host/request@0.1.0;
             export ironlark:host/client-api@0.1.0;

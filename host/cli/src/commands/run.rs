@@ -8,6 +8,7 @@ use roost_host::{Host, SessionOptions};
 
 use crate::project::Project;
 use crate::terminal::{Status, Stdout, note, render_failure, with_spinner};
+use crate::virtual_time::VirtualTime;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,9 +26,8 @@ pub struct Args {
     /// The scenario to play, or - for standard input. Without one, the mods start and one tick runs
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
-    /// The seed of every id and random number
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    #[command(flatten)]
+    time: VirtualTime,
     /// Resume from the save in this folder, and save there. Without it, nothing is kept
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
@@ -49,7 +49,7 @@ pub fn run(args: Args) -> Result<Status> {
     }
     let content = args.project.load()?;
     let host = crate::project::host()?;
-    let mut session = SessionOptions::default().seed(args.seed).profile(args.profile.is_some());
+    let mut session = args.time.session().profile(args.profile.is_some());
     if let Some(folder) = args.data {
         session = session.data(folder);
     }

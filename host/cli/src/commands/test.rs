@@ -11,6 +11,7 @@ use super::run::play;
 use crate::junit::{self, Case};
 use crate::project::Project;
 use crate::terminal::{Status, Stdout, render_failure, render_problem};
+use crate::virtual_time::VirtualTime;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,9 +38,8 @@ pub struct Args {
     /// Print each scenario's whole transcript
     #[arg(long)]
     show_transcript: bool,
-    /// The seed of every id and random number
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    #[command(flatten)]
+    time: VirtualTime,
     /// Use the components that are already there
     #[arg(long)]
     no_build: bool,
@@ -137,14 +137,7 @@ fn run_scenario(args: &Args, host: &Host, content: &Content, path: &Path) -> Res
     let mut options = RunOptions::default();
     options.bless = args.bless;
     let out: &mut dyn Write = if args.show_transcript { &mut Stdout } else { &mut std::io::sink() };
-    let played = play(
-        host,
-        content.clone(),
-        SessionOptions::default().seed(args.seed),
-        &script,
-        options,
-        out,
-    )?;
+    let played = play(host, content.clone(), args.time.session(), &script, options, out)?;
     Ok(played
         .failures
         .iter()

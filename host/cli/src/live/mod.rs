@@ -103,7 +103,7 @@ impl Live {
                 "compiling the mods, which is slow only the first time that each is seen"
             );
         }
-        let session = host.start(content, session.seed(seed))?;
+        let session = host.start(content, session.seed(seed).live(true))?;
 
         let runtime = tokio::runtime::Runtime::new()?;
         let stop = runtime.block_on(async { stop_signal() })?;

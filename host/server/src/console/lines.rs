@@ -2,7 +2,7 @@
 //! `help` cannot leave one out.
 
 use roost_host::Input;
-use roost_host::scenario::{CONSOLE_FORMS, parse_input};
+use roost_host::scenario::{console_forms, parse_input};
 
 use crate::moderation::Sanction::{self, Ban, Mute};
 
@@ -46,7 +46,7 @@ pub fn parse(line: &str) -> Result<Option<Command<'_>>, String> {
 
 /// How to write every line that the console takes.
 pub fn forms() -> impl Iterator<Item = &'static str> {
-    CONSOLE_FORMS.iter().copied().chain(SERVER_LINES.map(|(form, _)| form))
+    console_forms().chain(SERVER_LINES.map(|(form, _)| form))
 }
 
 /// How to write one command.

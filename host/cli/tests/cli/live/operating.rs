@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use roost_host::scenario::CONSOLE_FORMS;
+use roost_host::scenario::console_forms;
 use roost_host::{Host, HostOptions, Replay};
 use roost_tests::guests::repository;
 
@@ -84,7 +84,8 @@ fn the_consoles_help_and_its_hints_know_every_line_in_the_manual() {
     let cells = section.lines().filter_map(|line| line.strip_prefix('|')?.split('|').next());
     let forms = cells.flat_map(|cell| cell.split('`').skip(1).step_by(2));
     let keyword = |form: &str| form.split_whitespace().next().unwrap().to_owned();
-    let commands: BTreeSet<_> = forms.chain(CONSOLE_FORMS.iter().copied()).map(keyword).collect();
+    let commands: BTreeSet<_> =
+        forms.chain(console_forms().collect::<Vec<&str>>()).map(keyword).collect();
 
     let folder = Folder::with_props();
     let mut server = folder.serve("");
