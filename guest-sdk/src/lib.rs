@@ -35,6 +35,7 @@ pub mod audio;
 pub mod bindings;
 pub mod chat;
 pub mod client;
+pub mod clock;
 pub mod command;
 mod components;
 mod context;
@@ -93,7 +94,8 @@ pub mod prelude {
     pub use crate::{
         Color, Contact, Context, Edge, Entity, Hit, Key, Label, LeaveReason, Player, Point, Pose,
         ProfileId, Result, Script, ServerMod, SessionId, SourceId, Target, audio, chat, client_mod,
-        decline, gamemode, random, script, server_mod, session, settings, signal, storage, verbs,
+        clock, decline, gamemode, random, script, server_mod, session, settings, signal, storage,
+        verbs,
     };
 }
 

@@ -6,7 +6,7 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use roost_host::scenario;
-use roost_tests::Stage;
+use roost_tests::{Mod, Stage};
 
 use super::replay::assert_replays;
 use super::{is_long_run, keeper, saving};
@@ -47,6 +47,9 @@ const LINES: &[(u32, &str)] = &[
     (3, "field T release"),
     (2, "verb t:a/obey-a it = spawn pig N 3 N; storage set shared n N; answer state"),
     (1, "verb t:a/obey-a storage set shared n N; panic now"),
+    (2, "verb t:alarmist/set again 1\nverb t:alarmist/set err 30"),
+    (1, "verb t:alarmist/cancel again"),
+    (1, "clock +5m"),
     (2, "reload M"),
     (1, "rollback M"),
     (1, "disable M\nenable M"),
@@ -74,7 +77,7 @@ fn fill(template: &str, random: &mut StdRng, mods: &[String], archetypes: &[Stri
 }
 
 fn simulate(seed: u64, ticks: u32) {
-    let stage = Stage::examples().with(keeper("a")).troubled();
+    let stage = Stage::examples().with(keeper("a")).with(Mod::guest("t:alarmist")).troubled();
     let content = stage.content();
     let mods: Vec<_> = content.mods.iter().map(|module| module.id.to_string()).collect();
     let full_name = |known: &roost_host::world::Archetype| {

@@ -2,6 +2,7 @@
 
 mod actions;
 mod chat;
+mod clock;
 mod command;
 mod field;
 mod field_device;

@@ -117,3 +117,14 @@ fn a_cache_that_cannot_be_used_is_named_and_stops_nothing() {
         .err_has("warning: compiled mods cannot be kept in taken")
         .err_has("set ROOST_CACHE_DIR");
 }
+
+/// CLK-2
+#[test]
+fn now_sets_the_clock_and_a_time_without_a_zone_is_refused() {
+    let site =
+        Folder::with_props().with("a.scenario", "clock\nexpect reads 2027-03-01T12:00:00Z\n");
+    site.roost("run --script a.scenario --now 2027-03-01T12:00:00Z", 0);
+    site.roost("test --no-build --now 2027-03-01T13:00:00+01:00", 0);
+    site.roost("run --script a.scenario", 1);
+    site.roost("run --now 2027-03-01T12:00:00", 2).err_has("with `Z` or an offset");
+}

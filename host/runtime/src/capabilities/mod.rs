@@ -20,6 +20,7 @@ mod traffic;
 mod actions;
 mod audio;
 mod chat;
+mod clock;
 mod command;
 pub(crate) mod embedder;
 mod entities;
@@ -86,6 +87,7 @@ capabilities! {
     chat: chat::Chat,
     command: command::Command,
     timers: timers::Timers,
+    clock: clock::Clock,
     resolve: resolve::Names,
     signals: signals::Signals,
     requests: requests::Requests,
