@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use roost_host::SessionOptions;
+use roost_host::world::World;
 use roost_tests::{Game, Mod, Stage, guests};
 
 /// An example that trips over a refusal or an error is no example.
@@ -53,11 +54,28 @@ fn reloading_every_example_doubles_and_loses_nothing() {
 fn the_door_shuts_whenever_its_session_ended() {
     let stage = Stage::of([Mod::example("roost:door")]);
     let start = || stage.start_with(SessionOptions::default().data(stage.path().join("data")));
+    let open = "forget\nplace ada -12 0.9 -4\nas ada use -14 1 -4\nwait 8\nsee opens the door";
+    let heights = |game: &Game| {
+        let height = |world: &World, id| world.view(id).unwrap().transform.translation.y;
+        game.session.world(|world| {
+            world
+                .entities()
+                .take(2)
+                .map(|id| (height(world, id) * 10.0).round())
+                .collect::<Vec<_>>()
+        })
+    };
+    let shut = heights(&start());
+    start().play("join ada").play(open);
     let mut game = start();
-    game.play("join ada\nplace ada -12 0.9 -4\nas ada use -14 1 -4\nwait 8\nsee opens the door");
-    game.play("save\nwait 4s\nsee the door shuts");
+    assert_untroubled(game.play("wait 4s\ncount 1 the door shuts"));
+    assert_eq!(heights(&game), shut);
     drop(game);
-    assert_untroubled(start().play("wait 4s\ncount 1 the door shuts"));
+    assert_eq!(heights(start().play("wait 4s\nnever the door shuts")), shut);
+
+    let mut game = start();
+    game.play("join ada\nreload door\nwait 4").play(open).play("leave ada\nrollback door\nwait 4s");
+    assert!(heights(&game).contains(&shut[0]) && heights(&game).contains(&shut[1]));
 }
 
 #[test]

@@ -18,8 +18,8 @@ const FOLDER: &str = "ROOST_VICTIM_FOLDER";
 const ROUNDS: &str = "ROOST_VICTIM_ROUNDS";
 
 fn bank() -> Stage {
-    let stage =
-        Stage::of([Mod::example("roost:bank"), Mod::probe("a")]).limits("verb_delay_ms = 0");
+    let stage = Stage::of([Mod::example("roost:bank"), Mod::probe("a"), Mod::guest("t:treasurer")])
+        .limits("verb_delay_ms = 0");
     super::visit(&stage, "join ada\njoin bob\njoin cy\na: storage set shared round 0");
     stage
 }
@@ -50,8 +50,9 @@ fn victim() {
     for round in first.parse::<u64>().unwrap()..last.parse().unwrap() {
         let payments = [("ada", "bob"), ("bob", "cy"), ("cy", "ada")];
         let (from, to) = payments[round as usize % 3];
+        let route = ["ground a", "a b", "b ground"][round as usize % 3];
         tick(format!(
-            "as {from} pay {to} {}\nverb t:a/obey-a storage set shared round {round}; storage set shared {round} {padding}",
+            "verb move {route} 0\nas {from} pay {to} {}\nverb t:a/obey-a storage set shared round {round}; storage set shared {round} {padding}",
             1 + round % 7
         ));
         println!("\ncommitted {round}");
@@ -77,6 +78,7 @@ fn victim_command(stage: &Stage, prelude: &str, first: u64, last: u64) -> Comman
 fn audit(stage: &Stage) -> u64 {
     let mut game = stage.start_with(saving(stage));
     game.play("verb audit\nsee 3 accounts hold 300 of 300 coins");
+    game.play("verb books\nsee , in all 100$");
     game.call("a", "storage get shared round").parse().unwrap()
 }
 

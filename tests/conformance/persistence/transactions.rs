@@ -95,9 +95,9 @@ fn what_happens_to_an_entity_between_calls_is_kept_though_a_call_is_broken_off()
     let mut game = stage.start_with(saving(&stage));
     game.play(
         "
-        a: gone = spawn crate 0 0 0; pig = spawn pig 5 9 5; set-id pig pig
+        a: gone = spawn crate 0 0 0; pig = spawn pig 5 9 5; set-id pig pig; sow = spawn pig 9 0.5 9
         a: things key gone => $gone
-        a& late = spawn crate 1 1 1; set-id late late; set-id pig hog; sleep 5000
+        a& late = spawn crate 1 1 1; set-id late late; set-id sow hog; sleep 5000
         wait 1
         despawn $gone
         wait 2s
@@ -113,7 +113,8 @@ fn what_happens_to_an_entity_between_calls_is_kept_though_a_call_is_broken_off()
 /// STO-4
 #[test]
 fn another_mods_entity_goes_with_the_call_that_removes_it_or_comes_back() {
-    let stage = Stage::of([keeper("a"), keeper("b")]).grant("t:b", "remove", "t:a").troubled();
+    let stage =
+        Stage::of([keeper("a"), keeper("b")]).grant("t:b", "remove", "owner:t:a").troubled();
     let steal =
         "b: coin = by-key $coin\nb& despawn coin; sleep 500; storage set shared loot 1\nwait 4";
     let start = || {
@@ -133,4 +134,13 @@ fn another_mods_entity_goes_with_the_call_that_removes_it_or_comes_back() {
     stage.start_with(saving(&stage)).play(&look("ok", "none"));
     start().play("wait 1s");
     stage.start_with(saving(&stage)).play(&look("none", "1"));
+}
+
+/// STO-3
+#[test]
+fn a_thing_that_one_call_makes_and_places_is_saved_where_that_call_left_it() {
+    let stage = Stage::of([keeper("a")]);
+    let slowly = "a: it = spawn crate 0 0 0; set-id it box; burn 500000; put it 4 5 6";
+    stage.start_with(saving(&stage)).play(slowly);
+    stage.start_with(saving(&stage)).play("a: it = by-id box; pos it => ok; 4 5 6");
 }

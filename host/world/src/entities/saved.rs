@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
+use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::Entities;
@@ -81,17 +82,29 @@ pub struct SavedEntity {
     pub(crate) was_holding: bool,
 }
 
+/// Stands in for any transform, where poses are not to be compared.
+const NOWHERE: Transform =
+    Transform { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
+
 impl SavedEntity {
     pub fn key(&self) -> Key {
         self.key
     }
 
-    /// This entity, placed, turned and sized as `other` is. Its parts stay as they are.
-    #[must_use]
-    pub fn with_pose_of(&self, other: &Self) -> Self {
-        let mut posed = self.clone();
-        posed.node.transform = other.node.transform;
-        posed
+    /// Whether the two are the same but for where they and their parts are.
+    pub fn is_same_but_for_pose(&self, other: &Self) -> bool {
+        self.without_pose() == other.without_pose()
+    }
+
+    fn without_pose(&self) -> Self {
+        let unposed = |node: &SavedNode| SavedNode { transform: NOWHERE, ..node.clone() };
+        // A part that has only been moved is as good as untouched.
+        let parts = self
+            .parts
+            .iter()
+            .filter(|(_, it)| it.color.is_some() || it.label.is_some() || it.removed);
+        let parts = parts.map(|(part, node)| (*part, unposed(node))).collect();
+        Self { node: unposed(&self.node), parts, ..self.clone() }
     }
 
     /// `None` if no entity may be there.

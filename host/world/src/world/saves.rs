@@ -24,6 +24,11 @@ impl World {
         self.entities.saved(&self.cx, slot, self.cards.is_holding_from(slot))
     }
 
+    /// An entity as a save would hold it now.
+    pub fn saved_entity(&self, key: Key) -> Option<SavedEntity> {
+        self.saved(self.by_key(key)?.slot)
+    }
+
     /// Whether [`World::take_saved_changes`] has anything to give.
     pub fn has_saved_changes(&self) -> bool {
         self.entities.has_saved_changes()

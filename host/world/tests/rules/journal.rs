@@ -125,13 +125,10 @@ proptest! {
             prop_assert_eq!(has_changes, !changes.is_empty());
             mirror.apply(changes);
             let expected = rows(&world);
-            // Only transforms may lag, so no more than a pose is still owed for what has no parts.
+            // Only transforms may lag.
             prop_assert!(mirror.0.keys().eq(expected.keys()));
             for (row, entity) in &expected {
-                let id = world.by_key(row.1).unwrap();
-                if !world.archetype_of(id).unwrap().ends_with("chest") {
-                    prop_assert_eq!(&mirror.0[row].with_pose_of(entity), entity);
-                }
+                prop_assert!(mirror.0[row].is_same_but_for_pose(entity));
             }
             while let count @ 1.. = world.moved_saved_count() {
                 let moved = world.take_moved_saved(2);

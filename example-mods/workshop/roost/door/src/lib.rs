@@ -8,8 +8,8 @@ use roost_sdk::prelude::*;
 const DOOR_TRAVEL: Vec3 = vec3(0.0, 2.35, 0.0);
 const OPEN_SECONDS: f32 = 3.0;
 const LAUNCH_HEIGHT: f32 = 6.0;
-/// A door's id says whether it is open. The id is saved along with its position, so the two agree
-/// after a crash, which storage need not.
+/// A door's id says whether it is open. A change of id saves the door's position with it, so the two
+/// agree after a crash.
 const OPEN: &str = "door/open";
 const SHUT: &str = "door/shut";
 

@@ -20,6 +20,9 @@ use crate::store::Saved;
 /// The most removals of other mods' entities that wait for one call's commit, which makes them all
 /// in one step. Later ones are committed at once.
 const HELD_REMOVALS: usize = 4096;
+/// The most changed entities whose poses a commit reads again. A call can move one in a later slice
+/// than it changed it, as it does when it spawns a thing and then places it.
+const POSES_PER_COMMIT: usize = 1024;
 
 #[derive(Default)]
 pub(crate) struct SavedEntities {
@@ -28,6 +31,8 @@ pub(crate) struct SavedEntities {
     next_row: u64,
     /// The rows of other mods whose entities a call in flight has removed.
     held_removals: BTreeMap<HalfId, BTreeSet<(ModId, u64)>>,
+    /// The entities of its own mod that a call in flight has changed.
+    changed: BTreeMap<HalfId, Vec<Key>>,
     /// Mods whose entities are not all in the world.
     restarts: BTreeMap<ModId, Restart>,
     poses_owed: usize,
@@ -59,6 +64,15 @@ impl Capability for SavedEntities {
         for (owner, row) in self.held_removals.remove(&half).unwrap_or_default() {
             commit_at_once(core, owner, row, None);
         }
+        for key in self.changed.remove(&half).unwrap_or_default() {
+            core.kernel.charge(price::STORAGE / 2);
+            let owner = core.kernel.halves[half].module;
+            if let Some((&row, entity)) = self.rows.get(&key).zip(core.world.saved_entity(key))
+                && core.kernel.committed(owner).entities.get(&row).is_some_and(|it| **it != entity)
+            {
+                commit_at_once(core, owner, row, Some(Arc::new(entity)));
+            }
+        }
     }
 
     fn prepare(&mut self, core: &mut Core, module: ModId) -> bool {
@@ -67,6 +81,7 @@ impl Capability for SavedEntities {
 
     /// The call's other writes are gone, so what it took from other mods returns too.
     fn half_ended(&mut self, core: &mut Core, half: HalfId, _: Ending) {
+        self.changed.remove(&half);
         for (owner, row) in self.held_removals.remove(&half).unwrap_or_default() {
             let entity = core.kernel.committed(owner).entities.get(&row).cloned();
             if let Some(entity) = entity.filter(|_| self.has_put_back(owner, row))
@@ -120,6 +135,9 @@ impl SavedEntities {
         let entity = entity.map(Arc::new);
         match by {
             Some(half) if core.kernel.halves[half].module == owner => {
+                let changed = self.changed.entry(half).or_default();
+                changed.extend(Some(key).filter(|_| entity.is_some()));
+                changed.truncate(POSES_PER_COMMIT);
                 set_row(core.kernel.write(half), row, entity);
             }
             Some(half)

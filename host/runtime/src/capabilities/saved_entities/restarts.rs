@@ -6,7 +6,7 @@ use std::sync::Arc;
 use roost_world::{Clearing, ModId, ModSnapshot, SavedEntity};
 
 use super::{SavedEntities, commit_at_once};
-use crate::capabilities::Core;
+use crate::capabilities::{Capability, Core};
 use crate::kernel::Life;
 
 /// The most entities that one tick puts back for one mod.
@@ -55,24 +55,21 @@ impl SavedEntities {
         let mut cleared = ModSnapshot::default();
         let saves = core.kernel.content(module).saves_entities;
         let done = core.world.clear_some(clearing, saves.then_some(&mut cleared));
-        cleared.into_iter().for_each(|entity| self.keep_pose(core, module, &entity));
-        for change in core.world.take_saved_changes() {
-            self.note(core, change, None);
-        }
+        cleared.into_iter().for_each(|entity| self.keep_pose(core, module, entity));
+        self.track(core, None);
         if done {
             self.restarts.insert(module, Restart::Restoring { from_row: 0 });
         }
         done
     }
 
-    /// Only the pose: all else is as it was last committed, and not as a broken-off call left it.
-    fn keep_pose(&mut self, core: &mut Core, module: ModId, cleared: &SavedEntity) {
+    /// An entity that has only moved stays where it is. One that a broken-off call or a rollback
+    /// changes back does so whole, since its pose may go with the rest, as a door's with its id.
+    fn keep_pose(&mut self, core: &mut Core, module: ModId, cleared: SavedEntity) {
         let Some(row) = self.rows.remove(&cleared.key()) else { return };
-        if let Some(saved) = core.kernel.committed(module).entities.get(&row)
-            && **saved != *cleared
-        {
-            let moved = Arc::new(saved.with_pose_of(cleared));
-            commit_at_once(core, module, row, Some(moved));
+        let saved = core.kernel.committed(module).entities.get(&row);
+        if saved.is_some_and(|saved| **saved != cleared && saved.is_same_but_for_pose(&cleared)) {
+            commit_at_once(core, module, row, Some(Arc::new(cleared)));
         }
     }
 
