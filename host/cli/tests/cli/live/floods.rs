@@ -18,7 +18,6 @@ fn a_slow_client_outlasts_a_flood_sees_the_world_and_learns_what_it_missed() {
         folder.command(&format!("serve --listen 127.0.0.1:0 --timeout {}", TIMEOUT.as_secs()));
     command.arg(stage.path());
     let mut server = Server::start(command);
-    assert!(server.startup.contains("compiling the mods"), "{}", server.startup);
     let mut ada = server.join("name", "ada");
     let mut order_all = |program: &str| {
         for name in mods {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use roost_host::scenario::console_forms;
 use roost_host::{Host, HostOptions, Replay};
 use roost_tests::guests::repository;
+use roost_tests::{Mod, Stage};
 
 use super::*;
 
@@ -99,11 +100,22 @@ fn the_consoles_help_and_its_hints_know_every_line_in_the_manual() {
     server.console("help mute", "mute [NAME]");
 }
 
+/// SRV-14
+#[test]
+fn startup_says_that_it_is_compiling_before_any_mod_runs() {
+    let (folder, stage) = (Folder::empty(), Stage::of([Mod::probe("a")]));
+    let mut command = folder.command("serve --listen 127.0.0.1:0");
+    command.arg(stage.path());
+    let startup = &Server::start(command).startup;
+    let before_the_mods = startup.split_once("load order").unwrap().0;
+    assert!(before_the_mods.contains("compiling the mods"), "{startup}");
+}
+
 /// SRV-11
 #[test]
 fn the_limit_on_open_files_is_raised_and_one_that_stays_too_low_draws_a_warning() {
     let folder = Folder::with_props();
-    let server = folder.serve_after("ulimit -Sn 40", "--max-players 100");
+    let server = folder.serve_after("ulimit -Sn 40", "--max-players 100 --timeout 600");
     assert!(!server.startup.contains("open files"), "{}", server.startup);
     let _crowd: Vec<_> = (0..60).map(|_| server.open(&[]).unwrap()).collect();
     server.join("name", "ada");
