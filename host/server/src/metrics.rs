@@ -41,8 +41,14 @@ struct LatestFigures {
 
 impl LatestFigures {
     /// Each file that the server writes, and whether that is failing.
-    fn files(&self) -> [(&'static str, bool); 1] {
-        [("moderation", self.moderation.is_failing())]
+    fn files(&self) -> [(&'static str, bool); 3] {
+        let stats = self.stats.lock();
+        let disk = stats.as_ref().map(|(_, stats)| &stats.disk);
+        [
+            ("save", disk.is_some_and(|disk| disk.save_failing)),
+            ("recording", disk.is_some_and(|disk| disk.recording_failing)),
+            ("moderation", self.moderation.is_failing()),
+        ]
     }
 }
 

@@ -162,6 +162,7 @@ impl Game {
             players: self.roster.present(),
             entities: self.session.world(|world| world.entity_count()),
             mods: self.session.mods(),
+            disk: self.session.disk(),
         })
     }
 

@@ -10,7 +10,7 @@ use std::sync::mpsc::{Receiver, SyncSender, TrySendError, sync_channel};
 use std::time::Duration;
 
 use roost_host::content::Content;
-use roost_host::{ModStatus, Record, Report};
+use roost_host::{DiskStatus, ModStatus, Record, Report};
 
 use super::frames::Frame;
 use crate::client::Client;
@@ -42,6 +42,7 @@ pub struct Stats {
     pub players: usize,
     pub entities: usize,
     pub mods: Vec<ModStatus>,
+    pub disk: DiskStatus,
 }
 
 /// Each kind has room of its own, so that a flood of one costs none of another.

@@ -4,6 +4,8 @@ use rlimit::{INFINITY, Resource, prlimit};
 
 use super::*;
 
+const FILES: [&str; 3] = ["save", "recording", "moderation"];
+
 /// With the signal ignored, a write past the limit fails as it does on a full disk.
 fn serve(folder: &Folder, flags: &str) -> Server {
     folder.serve_after("trap '' XFSZ", flags)
@@ -13,19 +15,20 @@ fn limit_files(server: &Server, bytes: u64) {
     prlimit(server.pid().as_raw(), Resource::FSIZE, Some((bytes, INFINITY)), None).unwrap();
 }
 
-/// Waits until `/readyz` and the metrics both say that exactly these files are failing.
+/// Waits until `/readyz` and the metrics both say that these files are failing, or else that none is.
 #[track_caller]
-fn reports_failing(server: &Server, failing: &[&str]) {
+fn reports_failing(server: &Server, files: &[&str]) {
     let deadline = Instant::now() + PATIENCE;
-    let status = if failing.is_empty() { "HTTP/1.1 200" } else { "HTTP/1.1 503" };
     loop {
         let (ready, metrics) = (server.get("/readyz", ""), server.get("/metrics", ""));
-        let is_right = |file: &str| {
-            let fails = failing.contains(&file);
-            let metric = format!("\nroost_disk_failing{{file=\"{file}\"}} {}\n", u8::from(fails));
-            metrics.contains(&metric) && ready.contains(&format!("the {file} file")) == fails
+        let shows =
+            |file, value| metrics.contains(&format!("disk_failing{{file=\"{file}\"}} {value}\n"));
+        let is_reported = |file| shows(file, 1) && ready.contains(&format!("the {file} file"));
+        let is_right = match files {
+            [] => ready.starts_with("HTTP/1.1 200") && FILES.into_iter().all(|file| shows(file, 0)),
+            _ => ready.starts_with("HTTP/1.1 503") && files.iter().copied().all(is_reported),
         };
-        if ready.starts_with(status) && ["moderation"].into_iter().all(is_right) {
+        if is_right {
             return;
         }
         assert!(Instant::now() < deadline, "{ready}\n{metrics}");
@@ -68,4 +71,20 @@ fn a_server_that_stops_with_a_ban_unwritten_says_so_and_keeps_the_old_list() {
     server.console("stop", "error: ");
     assert!(!server.child.wait().unwrap().success());
     assert!(folder.serve("").console("ban", "banned: ").ends_with("banned: bob"));
+}
+
+/// SRV-8
+#[test]
+fn a_save_and_a_recording_that_cannot_be_written_are_reported_until_they_can() {
+    let folder = Folder::with_props();
+    let mut server = serve(&folder, "--record live.roost");
+    reports_failing(&server, &[]);
+    limit_files(&server, 0);
+    server.console("join ada\nsave", "ada joined");
+    reports_failing(&server, &["save", "recording"]);
+    assert!(server.get("/healthz", "").starts_with("HTTP/1.1 200"));
+
+    limit_files(&server, INFINITY);
+    reports_failing(&server, &[]);
+    server.terminate();
 }
