@@ -6,8 +6,7 @@
 #![allow(unsafe_code, missing_docs, clippy::all)]
 
 pub mod server {
-    wit_bindgen::generate!({
-        path: ["wit/host.wit", "wit/ext"],
+    roost_wit::bindings!(wit_bindgen::generate, {
         world: "roost:ext/latest",
         async: false,
         generate_all,
@@ -18,8 +17,7 @@ pub mod server {
 }
 
 pub mod client {
-    wit_bindgen::generate!({
-        path: "wit/host.wit",
+    roost_wit::bindings!(wit_bindgen::generate, {
         world: "ironlark:host/client-mod",
         async: false,
         with: {

@@ -46,6 +46,7 @@ impl Stage {
                     stage.install(Mod::example(&format!("{author}:{name}")))
                 }
                 ["config", "server.toml"] => stage = stage.config(str::from_utf8(&bytes).unwrap()),
+                ["embedding" | "python", ..] => {}
                 _ => stage.write(&path, bytes),
             }
         }

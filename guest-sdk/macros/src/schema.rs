@@ -74,7 +74,7 @@ struct Options;
 impl FileResolver for Options {
     fn open_file(&self, name: &str) -> std::result::Result<File, protox::Error> {
         match name {
-            OPTIONS => File::from_source(name, include_str!("options.proto")),
+            OPTIONS => File::from_source(name, roost_wit::OPTIONS_PROTO),
             _ => Err(protox::Error::file_not_found(name)),
         }
     }

@@ -1,7 +1,6 @@
 //! The host's side of the WIT, generated once for both kinds of half.
 
-wasmtime::component::bindgen!({
-    path: ["wit", "wit/ext"],
+roost_wit::bindings!(wasmtime::component::bindgen, {
     inline: "
         package roost:runtime;
         world both-halves {

@@ -47,7 +47,8 @@ impl Contract {
         let mut resolve = Resolve::new();
         for package in ["wit", "wit/ext"] {
             let mut sources = wit_parser::SourceMap::new();
-            for file in SDK.get_dir(package).context("the SDK has its WIT")?.files() {
+            let files = SDK.get_dir(package).context("the SDK has its WIT")?.files();
+            for file in files.filter(|file| file.path().extension() == Some("wit".as_ref())) {
                 sources.push(file.path(), file.contents_utf8().context("WIT is text")?);
             }
             let group: UnresolvedPackageGroup = sources.parse().map_err(|(_, error)| error)?;

@@ -7,11 +7,11 @@ use roost_host::content::is_name;
 
 use crate::terminal::{Status, note};
 
-// `cargo package` leaves out any folder that holds a Cargo.toml, so in both of these a file whose
-// name would mean something to cargo or git ends in `.in`.
+// `cargo package` leaves out any folder that holds a Cargo.toml, so here a file whose name would
+// mean something to cargo or git ends in `.in`.
 static TEMPLATE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/template");
-/// Links to the SDK's own sources, so that a new project needs neither a registry copy nor a checkout.
-pub static SDK: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/sdk");
+/// The SDK with its macros and its WIT, as `build.rs` gathered them.
+pub static SDK: Dir<'_> = include_dir!("$OUT_DIR/sdk");
 
 /// Start a project: a working mod, a scenario that tests it, and the SDK
 #[derive(clap::Args)]
