@@ -5,6 +5,7 @@ mod checking;
 mod commands;
 mod junit;
 mod live;
+mod output;
 mod project;
 mod prompt;
 mod terminal;

@@ -1,6 +1,6 @@
 //! The arguments by which every command finds its mods.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use roost_host::content::{Content, ContentError, Installed, Options, Severity};
 use roost_host::{Host, HostOptions};
@@ -63,6 +63,13 @@ impl Project {
         left_out.for_each(|problem| terminal::note(terminal::render_problem(problem)));
         Ok(content)
     }
+}
+
+/// Whether something in a project's folder is the author's work on that project.
+pub fn is_own(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_another_project = name != "assets" && path.join("workshop").is_dir();
+    !(name.starts_with('.') || name == "target" || name == "node_modules" || is_another_project)
 }
 
 /// The host for a command that keeps no log, and so must itself tell of a cache that is not used.

@@ -3,11 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+use notify::event::{AccessKind, AccessMode, ModifyKind};
+use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use walkdir::WalkDir;
+
+use crate::cargo::Built;
+use crate::project::is_own;
 
 /// Editors save in several steps, which count as one change if they come this close together.
 const QUIET: Duration = Duration::from_millis(60);
@@ -17,32 +21,50 @@ const EXTENSIONS: [&str; 10] =
 
 pub struct Watch {
     watcher: RecommendedWatcher,
-    changes: Receiver<PathBuf>,
+    events: Receiver<notify::Result<Event>>,
+    mods: Vec<PathBuf>,
+    /// What builds have read, of whatever kind and wherever it is. A folder stands for all in it.
+    compiled: BTreeSet<PathBuf>,
+    /// A build that fails does not say what it read, so then any file of a mod may be the cure.
+    build_failed: bool,
 }
 
 impl Watch {
-    pub fn new<'a>(folders: impl IntoIterator<Item = &'a Path>) -> Result<Self> {
-        let (sender, changes) = channel();
-        let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-            let paths = event
-                .into_iter()
-                .filter(|event| !event.kind.is_access())
-                .flat_map(|event| event.paths);
-            paths.filter(|path| is_source(path)).for_each(|path| _ = sender.send(path));
-        })?;
-        let mut watch = Self { watcher, changes };
-        for folder in folders {
-            watch
-                .add(&folder.canonicalize()?)
-                .with_context(|| format!("cannot watch {}", folder.display()))?;
+    pub fn new<'a>(project: &Path, mods: impl IntoIterator<Item = &'a Path>) -> Result<Self> {
+        let (sender, events) = channel();
+        let mut watch = Self {
+            watcher: notify::recommended_watcher(sender)?,
+            events,
+            mods: mods.into_iter().map(Path::canonicalize).collect::<Result<_, _>>()?,
+            compiled: BTreeSet::new(),
+            build_failed: false,
+        };
+        for folder in watch.mods.clone().into_iter().chain([project.canonicalize()?]) {
+            watch.add(&folder).with_context(|| format!("cannot watch {}", folder.display()))?;
         }
         Ok(watch)
+    }
+
+    /// Watches the files that a build read, too.
+    pub fn follow(&mut self, build: &Result<Vec<Built>>) {
+        self.build_failed = build.is_err();
+        let sources = build.iter().flatten().flat_map(|half| &half.sources);
+        self.compiled.extend(sources.clone().cloned());
+        // An editor may save by replacing a file, so it is the file's folder that is watched.
+        let (trees, files): (BTreeSet<_>, BTreeSet<_>) = sources.partition(|path| path.is_dir());
+        let folders: BTreeSet<_> = files.iter().filter_map(|file| file.parent()).collect();
+        let mut results = Vec::from_iter(trees.iter().map(|tree| self.add(tree)));
+        results
+            .extend(folders.iter().map(|it| self.watcher.watch(it, RecursiveMode::NonRecursive)));
+        for error in results.into_iter().filter_map(Result::err) {
+            tracing::warn!("a change to some of a mod's sources will be missed: {error}");
+        }
     }
 
     /// Watches folder by folder, to stay out of `target/`, which is huge and which each build changes.
     fn add(&mut self, root: &Path) -> notify::Result<()> {
         let wanted = |entry: &walkdir::DirEntry| {
-            entry.depth() == 0 || (entry.file_type().is_dir() && is_source(entry.path()))
+            entry.depth() == 0 || (entry.file_type().is_dir() && is_own(entry.path()))
         };
         let mut folders = WalkDir::new(root).into_iter().filter_entry(wanted).flatten();
         folders
@@ -51,22 +73,48 @@ impl Watch {
 
     /// Blocks until something changes, and answers with the absolute paths that did.
     pub fn wait(&mut self) -> BTreeSet<PathBuf> {
-        let first = self.changes.recv().expect("the watcher holds the sender");
-        let changed: BTreeSet<_> =
-            std::iter::successors(Some(first), |_| self.changes.recv_timeout(QUIET).ok()).collect();
+        let (mut changed, mut last) = (BTreeSet::new(), Instant::now());
+        loop {
+            let event = match changed.is_empty() {
+                true => self.events.recv().ok(),
+                false => self.events.recv_timeout(QUIET.saturating_sub(last.elapsed())).ok(),
+            };
+            let Some(event) = event else { break };
+            let Ok(Event { kind, paths, .. }) = event else { continue };
+            for path in paths.into_iter().filter(|path| self.matters(kind, path)) {
+                changed.insert(path);
+                last = Instant::now();
+            }
+        }
         for folder in changed.iter().filter(|path| path.is_dir()) {
             // It may be gone again already.
             let _ = self.add(folder);
         }
         changed
     }
+
+    fn matters(&self, kind: EventKind, path: &Path) -> bool {
+        // Not a mere write, or a log that is kept in a mod's folder would start one build after another.
+        let is_saved = matches!(
+            kind,
+            EventKind::Create(_)
+                | EventKind::Modify(ModifyKind::Name(_))
+                | EventKind::Access(AccessKind::Close(AccessMode::Write))
+        );
+        let is_in_a_mod = || is_own(path) && self.mods.iter().any(|it| path.starts_with(it));
+        let is_compiled = || {
+            self.compiled.contains(path)
+                || (is_own(path) && path.ancestors().any(|it| self.compiled.contains(it)))
+        };
+        (self.build_failed && is_saved && is_in_a_mod())
+            || (!kind.is_access() && (is_source(path) || is_compiled()))
+    }
 }
 
-fn is_source(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let is_output = name == "target" || name == "node_modules";
+/// Whether this is a folder, or a kind of file that cargo or the host reads.
+pub fn is_source(path: &Path) -> bool {
     let is_read = path
         .extension()
         .is_some_and(|extension| EXTENSIONS.iter().any(|known| extension == *known));
-    !name.starts_with('.') && !is_output && (is_read || path.is_dir())
+    is_own(path) && (is_read || path.is_dir())
 }

@@ -12,7 +12,7 @@ use crate::cargo::{BuildFailed, Built};
 use crate::live::{Live, page_url};
 use crate::project::Project;
 use crate::terminal::{Status, note, show_error};
-use crate::watch::Watch;
+use crate::watch::{Watch, is_source};
 
 const LINK_LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
@@ -29,11 +29,12 @@ pub struct Args {
 
 pub fn run(Args { live }: Args) -> Result<Status> {
     let mut mods = live.project.installed()?;
-    let mut watch =
-        Watch::new(mods.iter().map(|module| &*module.path).chain([&*live.project.dir]))?;
+    let mut watch = Watch::new(&live.project.dir, mods.iter().map(|module| &*module.path))?;
     let server = live.bind()?;
     let built = loop {
-        match live.project.build() {
+        let build = live.project.build();
+        watch.follow(&build);
+        match build {
             Err(error) if error.is::<BuildFailed>() => show_error(&error),
             other => break other?,
         }
@@ -51,7 +52,7 @@ pub fn run(Args { live }: Args) -> Result<Status> {
     mods.retain(|module| content.find(&module.id).is_some());
     thread::spawn(move || {
         loop {
-            reloader.update(&mods, &watch.wait());
+            reloader.update(&mods, &mut watch);
         }
     });
 
@@ -72,12 +73,15 @@ struct Reloader {
 }
 
 impl Reloader {
-    fn update(&mut self, running: &[Installed], changed: &BTreeSet<PathBuf>) {
+    /// Waits for a change, and applies it.
+    fn update(&mut self, running: &[Installed], watch: &mut Watch) {
+        let changed = watch.wait();
         // One mod's errors do not keep the others from being built and reloaded.
         let built = self
             .project
             .build()
             .inspect_err(|error| tracing::error!("{error:#}; the old build plays on"));
+        watch.follow(&built);
         let mut stale = self.changed_components(built.unwrap_or_default());
         for file in changed.iter().filter(|file| is_read_by_the_host(file)) {
             let holds = |module: &&Installed| {
@@ -110,7 +114,8 @@ impl Reloader {
 }
 
 fn is_read_by_the_host(path: &Path) -> bool {
-    !path.is_dir()
+    is_source(path)
+        && !path.is_dir()
         && !path.ends_with("Cargo.toml")
         && path.extension().is_some_and(|it| it != "rs" && it != "wit")
 }

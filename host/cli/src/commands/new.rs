@@ -5,6 +5,7 @@ use anyhow::{Context, Result, bail};
 use include_dir::{Dir, DirEntry, File, include_dir};
 use roost_host::content::is_name;
 
+use crate::output;
 use crate::terminal::{Status, note};
 
 // `cargo package` leaves out any folder that holds a Cargo.toml, so here a file whose name would
@@ -78,8 +79,5 @@ fn files(dir: &'static Dir<'static>) -> Vec<&'static File<'static>> {
 
 fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let is_disguised = path.extension().is_some_and(|extension| extension == "in");
-    let path = if is_disguised { path.with_extension("") } else { path.to_owned() };
-    let written =
-        path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, bytes));
-    written.with_context(|| format!("cannot write {}", path.display()))
+    output::write(&if is_disguised { path.with_extension("") } else { path.to_owned() }, bytes)
 }

@@ -6,6 +6,7 @@ use roost_host::content::Content;
 use roost_host::scenario::{Failure, RunOptions, Script};
 use roost_host::{Host, SessionOptions};
 
+use crate::output;
 use crate::project::Project;
 use crate::terminal::{Status, Stdout, note, render_failure, with_spinner};
 use crate::virtual_time::VirtualTime;
@@ -54,6 +55,7 @@ pub fn run(args: Args) -> Result<Status> {
         session = session.data(folder);
     }
     if let Some(file) = args.record {
+        output::make_folder_for(&file)?;
         session = session.record(file);
     }
     let played = play(&host, content, session, &script, RunOptions::default(), &mut Stdout)?;
@@ -108,7 +110,7 @@ fn draw_flame_graph(stacks: &[(String, u64)], file: &Path) -> Result<()> {
     let lines: Vec<_> = stacks.iter().map(line).collect();
     let mut svg = Vec::new();
     inferno::flamegraph::from_lines(&mut options, lines.iter().map(String::as_str), &mut svg)?;
-    Ok(std::fs::write(file, svg)?)
+    output::write(file, svg)
 }
 
 fn read_script(path: &Path) -> Result<Script> {

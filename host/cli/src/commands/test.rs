@@ -9,7 +9,8 @@ use roost_host::{Host, SessionOptions};
 
 use super::run::play;
 use crate::junit::{self, Case};
-use crate::project::Project;
+use crate::output;
+use crate::project::{Project, is_own};
 use crate::terminal::{Status, Stdout, render_failure, render_problem};
 use crate::virtual_time::VirtualTime;
 
@@ -96,8 +97,7 @@ pub fn run(args: Args) -> Result<Status> {
         started.elapsed().as_secs_f64(),
     )?;
     if let Some(path) = &args.junit {
-        std::fs::write(path, junit::render(&cases))
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        output::write(path, junit::render(&cases))?;
     }
     Ok(Status::passing_if(failed.is_empty()))
 }
@@ -147,13 +147,7 @@ fn run_scenario(args: &Args, host: &Host, content: &Content, path: &Path) -> Res
 
 /// Each scenario's name, which is its path within `dir` without the extension, and its file.
 fn find_scenarios(dir: &Path) -> Result<Vec<(String, PathBuf)>> {
-    let is_searched = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        // A folder with a workshop of its own is another project, whose scenarios need its mods.
-        let foreign = name != "assets" && entry.path().join("workshop").is_dir();
-        entry.depth() == 0
-            || !(name.starts_with('.') || name == "target" || name == "node_modules" || foreign)
-    };
+    let is_searched = |entry: &walkdir::DirEntry| entry.depth() == 0 || is_own(entry.path());
     let mut scenarios = Vec::new();
     for entry in
         walkdir::WalkDir::new(dir).sort_by_file_name().into_iter().filter_entry(is_searched)

@@ -3,7 +3,7 @@ use super::*;
 #[test]
 fn a_new_mod_builds_and_passes_its_scenario_with_no_checkout() {
     let folder = Folder::empty();
-    folder.roost("new my-mod", 0).err_has("local:my-mod");
+    let _turn = folder.new_project("my-mod");
     folder.roost("test my-mod", 0).out_has("test tests/greeting ... ok");
     folder.roost("build my-mod/workshop/local/my-mod", 0).err_has("Ready local:my-mod");
 
@@ -71,6 +71,63 @@ fn two_authors_crates_of_one_name_are_not_mixed_up_in_a_shared_target_folder() {
                 .contains(&format!("made_by_{author}"))
         );
     }
+}
+
+/// BLD-1
+#[test]
+fn projects_that_share_a_target_folder_never_get_each_others_crates() {
+    let with_project = |folder: Folder, author: &str| {
+        let path = format!("{author}/workshop/kit/hatch");
+        let code = format!(
+            "#[unsafe(no_mangle)] pub extern \"C\" fn made_by_{author}() -> usize {{
+                 hinge::NAME.as_ptr() as usize
+             }}"
+        );
+        let folder =
+            with_crate(folder.with(&format!("{path}/mod.toml"), ""), &path, "hatch", &code);
+        let manifest = folder.read(&format!("{path}/Cargo.toml"));
+        folder
+            .with(
+                &format!("{path}/Cargo.toml"),
+                manifest + "\n[dependencies]\nhinge.path = 'hinge'",
+            )
+            .with(
+                &format!("{path}/hinge/Cargo.toml"),
+                "package = { name = 'hinge', edition = '2024' }",
+            )
+            .with(
+                &format!("{path}/hinge/src/lib.rs"),
+                format!("pub const NAME: &str = \"hinge of {author}\";"),
+            )
+    };
+    let folder = with_project(with_project(Folder::empty(), "ada"), "bob");
+    let build = |author: &str| {
+        let mut command = folder.command(&format!("build {author}"));
+        let printed = Printed::by(command.env("CARGO_TARGET_DIR", "shared"), 0);
+        let file = "workshop/kit/hatch/target/wasm32-wasip2/release/hatch_server.wasm";
+        let bytes = fs::read(folder.path(author).join(file)).unwrap();
+        for mark in [format!("made_by_{author}"), format!("hinge of {author}")] {
+            assert!(
+                String::from_utf8_lossy(&bytes).contains(&mark),
+                "no `{mark}`:\n{}",
+                printed.err
+            );
+        }
+        printed
+    };
+    for author in ["ada", "bob", "ada"] {
+        build(author);
+    }
+    assert!(!build("ada").err.contains("Compiling"));
+
+    // Cargo alone leaves no note of whose build is there.
+    for verb in ["clean --package hatch --package hinge", "build"] {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(verb.split(' ')).args(["--release", "--target", "wasm32-wasip2"]);
+        cargo.env("CARGO_TARGET_DIR", folder.path("shared"));
+        Printed::by(cargo.current_dir(folder.path("bob/workshop/kit/hatch")), 0);
+    }
+    build("ada");
 }
 
 #[cfg(unix)]

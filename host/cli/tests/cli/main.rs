@@ -13,6 +13,7 @@ mod tutorial;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempDir;
 
@@ -54,11 +55,31 @@ impl Folder {
         command
     }
 
+    /// Runs `roost new NAME`. The test keeps the answer for as long as it builds the project.
+    fn new_project(&self, name: &str) -> MutexGuard<'static, ()> {
+        let turn = turn_to_build_the_sdk();
+        self.roost(&format!("new {name}"), 0).err_has(&format!("local:{name}"));
+        self.pin_dependencies(name);
+        turn
+    }
+
+    /// Gives a project the example mods' versions of its dependencies, which are already compiled.
+    fn pin_dependencies(&self, project: &str) {
+        let lock = roost_tests::guests::repository().join("example-mods/Cargo.lock");
+        fs::copy(lock, self.path(project).join("Cargo.lock")).unwrap();
+    }
+
     /// Runs `roost` and asserts its exit status.
     #[track_caller]
     fn roost(&self, line: &str, status: i32) -> Printed {
         Printed::by(&mut self.command(line), status)
     }
+}
+
+/// Each project has a copy of the SDK, and two that build at once would keep replacing each other's.
+fn turn_to_build_the_sdk() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 struct Printed {

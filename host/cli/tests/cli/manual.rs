@@ -26,7 +26,7 @@ fn every_fragment_of_mod_code_in_the_manual_compiles() {
     }
 
     let folder = Folder::empty();
-    folder.roost("new manual", 0);
+    let _turn = folder.new_project("manual");
     let schema = read("example-mods/workshop/roost/scoreboard/protocol.proto".as_ref());
     folder
         .with("manual/workshop/local/manual/src/lib.rs", source)

@@ -27,6 +27,19 @@ fn each_scenario_gets_its_own_session_and_is_reported_as_cargo_does() {
         .out_has("2 filtered out");
 }
 
+/// BLD-3
+#[test]
+fn a_file_that_is_asked_for_gets_its_folder() {
+    let folder = Folder::with_props().with("a.scenario", "join ada");
+    folder.roost("test --junit reports/mods/results.xml", 0);
+    assert!(folder.read("reports/mods/results.xml").contains(r#"tests="1" failures="0""#));
+
+    folder.roost("run --script a.scenario --record sessions/today/a.roost", 0);
+    folder.roost("replay sessions/today/a.roost", 0).out_has("ada joined");
+
+    folder.roost("test --junit a.scenario/results.xml", 2).err_has("cannot make the folder of");
+}
+
 #[test]
 fn a_stored_transcript_is_written_by_bless_and_compared_after() {
     let folder = Folder::with_props().with("a.scenario", "expect-transcript\njoin ada");

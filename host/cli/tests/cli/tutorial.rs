@@ -7,6 +7,7 @@ fn the_tutorials_files_and_commands_work_in_their_order() {
     let tutorial =
         fs::read_to_string(roost_tests::guests::repository().join("docs/tutorial.md")).unwrap();
     let (mut folder, mut here, mut commands) = (Folder::empty(), "", 0);
+    let _turn = turn_to_build_the_sdk();
     let pieces: Vec<_> = tutorial.split("```").collect();
     for [prose, block] in pieces.as_chunks().0 {
         let (language, code) = block.split_once('\n').unwrap();
@@ -16,7 +17,10 @@ fn the_tutorials_files_and_commands_work_in_their_order() {
             continue;
         }
         for line in code.lines() {
-            here = line.strip_prefix("cd ").unwrap_or(here);
+            if let Some(project) = line.strip_prefix("cd ") {
+                here = project;
+                folder.pin_dependencies(project);
+            }
             if let Some(arguments) = line.strip_prefix("roost ") {
                 let printed =
                     Printed::by(folder.command(arguments).current_dir(folder.path(here)), 0);

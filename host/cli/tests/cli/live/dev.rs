@@ -3,7 +3,7 @@ use super::*;
 #[test]
 fn dev_reloads_a_saved_change_with_its_state_and_plays_on_through_an_error() {
     let folder = Folder::empty();
-    folder.roost("new live-mod", 0);
+    let _turn = folder.new_project("live-mod");
     let server = Server::start(folder.command("dev live-mod --listen 127.0.0.1:0"));
     let greeting = |name: &str| server.join("name", name).text("told");
     assert_eq!(greeting("ada"), "Welcome, ada! You are visitor 1.");
@@ -26,4 +26,34 @@ fn dev_reloads_a_saved_change_with_its_state_and_plays_on_through_an_error() {
     let _folder = folder.with(manifest, grown);
     dot.next("content");
     assert!(server.get("/content", "").contains("local:live-mod/archetype/orb"));
+}
+
+/// BLD-2
+#[test]
+fn dev_rebuilds_when_any_file_that_the_compiler_read_changes() {
+    let folder = Folder::empty();
+    let _turn = folder.new_project("motd");
+    let source = "motd/workshop/local/motd/src/lib.rs";
+    let (inside, outside) = ("motd/workshop/local/motd/first word.txt", "texts/.ending");
+    let code = folder.read(source).replace(
+        r#""Welcome, {name}! You are visitor {}.", self.visitors"#,
+        r#""{} {}", include_str!("../first word.txt"), include_str!("../../../../../texts/.ending")"#,
+    );
+    let folder = folder.with(source, &code).with(inside, "Hello").with(outside, "there");
+    let server = Server::start(folder.command("dev motd --listen 127.0.0.1:0"));
+    let greeting_after_reload = |name: &str| {
+        server.logs_within("local:motd reloaded", BUILD_PATIENCE);
+        server.join("name", name).text("told")
+    };
+
+    let folder = folder.with(inside, "Ahoy");
+    assert_eq!(greeting_after_reload("ada"), "Ahoy there");
+    let folder = folder.with(outside, "sailor");
+    assert_eq!(greeting_after_reload("bob"), "Ahoy sailor");
+
+    // No build has read a file that does not exist yet.
+    let folder = folder.with(source, code.replace("first word.txt", "later.md"));
+    server.logs_within("the old build plays on", BUILD_PATIENCE);
+    let _folder = folder.with("motd/workshop/local/motd/later.md", "Farewell");
+    assert_eq!(greeting_after_reload("cyd"), "Farewell sailor");
 }

@@ -3,18 +3,19 @@
 //! Cargo's progress and the compiler's errors go straight to stderr. Building runs the mods' build
 //! scripts outside the sandbox, so it happens only when the user asks.
 
+mod origins;
+mod workspace;
+
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::BufReader;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
-use cargo_metadata::{Message, Metadata, MetadataCommand, Package, PackageId, Target};
+use cargo_metadata::{Metadata, MetadataCommand, Package, PackageId, Target};
 use roost_host::content::{BUILD_FOLDER, Installed};
 
+use self::workspace::Workspace;
 use crate::terminal::note;
-use crate::wasm_target::{self, TARGET};
 
 /// The sources are at fault, and cargo has said how.
 #[derive(Debug, thiserror::Error)]
@@ -28,14 +29,16 @@ pub struct Built {
     pub file: PathBuf,
     /// The file's bytes differ from what was there.
     pub changed: bool,
+    /// The files and folders that it was compiled from.
+    pub sources: Vec<PathBuf>,
 }
 
 /// The crates to compile, grouped by cargo workspace so that each workspace takes one call.
 pub struct Plan {
-    workspaces: BTreeMap<PathBuf, Workspace>,
+    workspaces: BTreeMap<PathBuf, Planned>,
 }
 
-struct Workspace {
+struct Planned {
     target_dir: PathBuf,
     crates: BTreeMap<PackageId, HalfCrate>,
 }
@@ -89,12 +92,11 @@ impl Plan {
                         );
                     }
                     let root = PathBuf::from(&workspace.workspace_root);
-                    let planned = workspaces.entry(root.clone()).or_insert_with(|| Workspace {
+                    let planned = workspaces.entry(root.clone()).or_insert_with(|| Planned {
                         target_dir: workspace.target_directory.clone().into(),
                         crates: BTreeMap::new(),
                     });
-                    // In one target folder, cargo takes a crate for its namesake from another
-                    // workspace, and would hand back the other author's component.
+                    // In one target folder, two namesakes would replace each other on every build.
                     if !outputs.insert((planned.target_dir.clone(), library.name.clone())) {
                         planned.target_dir = root.join("target");
                     }
@@ -110,12 +112,12 @@ impl Plan {
     /// Compiles all that it can, and fails with [`BuildFailed`] if that is not everything.
     pub fn build(&self) -> Result<Vec<Built>> {
         let (mut built, mut failed) = (Vec::new(), Vec::new());
-        for (root, workspace) in &self.workspaces {
-            wasm_target::ensure(root, note)?;
-            let components = compile(root, workspace)?;
-            for (package, half) in &workspace.crates {
+        for (root, planned) in &self.workspaces {
+            let mut workspace = Workspace::open(root, &planned.target_dir)?;
+            let components = workspace.compile(&Vec::from_iter(planned.crates.keys()))?;
+            for (package, half) in &planned.crates {
                 match components.get(package) {
-                    Some(component) => built.push(half.install(component)?),
+                    Some(file) => built.push(half.install(file, workspace.sources(file))?),
                     None => failed.push(half.owner.id.as_str()),
                 }
             }
@@ -129,7 +131,7 @@ impl Plan {
 }
 
 impl HalfCrate {
-    fn install(&self, component: &Path) -> Result<Built> {
+    fn install(&self, component: &Path, sources: Vec<PathBuf>) -> Result<Built> {
         let folder = self.owner.path.join(BUILD_FOLDER);
         let name =
             format!("{}_{}.wasm", self.owner.id.rsplit(':').next().unwrap_or_default(), self.realm);
@@ -151,7 +153,7 @@ impl HalfCrate {
         let changed = copy().with_context(|| {
             format!("cannot copy {} to {}", component.display(), file.display())
         })?;
-        Ok(Built { id: self.owner.id.clone(), file, changed })
+        Ok(Built { id: self.owner.id.clone(), file, changed, sources })
     }
 }
 
@@ -194,30 +196,4 @@ fn realm_of(package: &Package, library: &Target) -> &'static str {
                 .find(|realm| name.rsplit(['-', '_']).next() == Some(realm))
         });
     named.unwrap_or("server")
-}
-
-/// The component of each package that compiled.
-fn compile(root: &Path, workspace: &Workspace) -> Result<BTreeMap<PackageId, PathBuf>> {
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo.args(["build", "--lib", "--release", "--keep-going", "--target", TARGET]);
-    cargo
-        .arg("--message-format=json-render-diagnostics")
-        .args(workspace.crates.keys().flat_map(|id| ["--package", &id.repr]));
-    cargo.arg("--target-dir").arg(&workspace.target_dir);
-    let mut child = cargo
-        .current_dir(root)
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .spawn()
-        .context("cannot run cargo")?;
-    let messages =
-        Message::parse_stream(BufReader::new(child.stdout.take().expect("stdout is piped")));
-    let components = messages.map_while(Result::ok).filter_map(|message| {
-        let Message::CompilerArtifact(artifact) = message else { return None };
-        let file = artifact.filenames.into_iter().find(|file| file.extension() == Some("wasm"))?;
-        Some((artifact.package_id, file.into()))
-    });
-    let components = components.collect();
-    child.wait().context("cannot wait for cargo")?;
-    Ok(components)
 }
