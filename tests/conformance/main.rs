@@ -12,6 +12,7 @@ mod layers;
 mod manual;
 mod persistence;
 mod pets;
+mod released_api;
 mod repository;
 mod rule_ids;
 mod sandbox;
