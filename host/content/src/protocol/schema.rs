@@ -31,7 +31,7 @@ fn built_in_files() -> ChainFileResolver {
     impl FileResolver for Options {
         fn open_file(&self, name: &str) -> Result<File, Error> {
             match name {
-                OPTIONS_FILE => File::from_source(name, include_str!("../options.proto")),
+                OPTIONS_FILE => File::from_source(name, roost_wit::OPTIONS_PROTO),
                 _ => Err(Error::file_not_found(name)),
             }
         }
