@@ -92,6 +92,7 @@ impl Live {
             .map_or_else(getrandom::u64, Ok)
             .map_err(|error| anyhow!("cannot draw a seed: {error}"))?;
         if let Some(file) = &self.record {
+            crate::output::make_folder_for(file)?;
             session = session.record(file).keep_earlier_recording(true);
         }
         let mut prompt = Prompt::new()?;
