@@ -19,8 +19,19 @@ pub fn repository() -> &'static Path {
 
 /// A folder in cargo's target folder, which all tests share.
 pub fn scratch(name: &str) -> PathBuf {
+    target_dir().join(name)
+}
+
+fn target_dir() -> PathBuf {
     // A test binary lies in `TARGET/PROFILE/deps`.
-    std::env::current_exe().unwrap().ancestors().nth(3).unwrap().join(name)
+    std::env::current_exe().unwrap().ancestors().nth(3).unwrap().into()
+}
+
+/// The target folder of every guest. It is the one that `roost dev example-mods` uses, so that the
+/// SDK's dependencies are compiled once.
+pub fn wasm_target_dir() -> PathBuf {
+    let is_default = target_dir() == repository().join("target");
+    if is_default { repository().join("example-mods/target") } else { target_dir() }
 }
 
 /// The components of `tests/guests`.
@@ -54,7 +65,7 @@ fn build(workspace: &Path) -> Result<Vec<Built>, String> {
         Command::new(env!("CARGO"))
             .args(["build", "--workspace", "--release", "--target", TARGET])
             .args(["--message-format", "json-render-diagnostics", "--target-dir"])
-            .arg(scratch("guests"))
+            .arg(wasm_target_dir())
             .current_dir(workspace)
             // Flags for the host's build, such as those for coverage, do not suit WebAssembly.
             .env_remove("RUSTFLAGS")

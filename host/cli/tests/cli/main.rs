@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use roost_tests::guests;
 use tempfile::TempDir;
 
 /// A mod with no code, which is enough to spawn and move things.
@@ -50,7 +51,7 @@ impl Folder {
         let mut command = Command::new(env!("CARGO_BIN_EXE_roost"));
         command.args(line.split(' ')).current_dir(self.0.path());
         // Mods' dependencies are compiled once, for all tests and all runs.
-        command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("mods"));
+        command.env("CARGO_TARGET_DIR", guests::wasm_target_dir());
         command.env("ROOST_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled"));
         command
     }
@@ -65,7 +66,7 @@ impl Folder {
 
     /// Gives a project the example mods' versions of its dependencies, which are already compiled.
     fn pin_dependencies(&self, project: &str) {
-        let lock = roost_tests::guests::repository().join("example-mods/Cargo.lock");
+        let lock = guests::repository().join("example-mods/Cargo.lock");
         fs::copy(lock, self.path(project).join("Cargo.lock")).unwrap();
     }
 

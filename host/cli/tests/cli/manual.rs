@@ -7,7 +7,7 @@ const OTHER_CODE: [&str; 2] = ["tutorial.md", "embedding.md"];
 
 #[test]
 fn every_fragment_of_mod_code_in_the_manual_compiles() {
-    let repository = roost_tests::guests::repository();
+    let repository = guests::repository();
     let read = |path: &Path| fs::read_to_string(repository.join(path)).unwrap();
     let pages = fs::read_dir(repository.join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let mut source = include_str!("manual.rs.in").to_owned();

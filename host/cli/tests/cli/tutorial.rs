@@ -4,8 +4,7 @@ use super::*;
 
 #[test]
 fn the_tutorials_files_and_commands_work_in_their_order() {
-    let tutorial =
-        fs::read_to_string(roost_tests::guests::repository().join("docs/tutorial.md")).unwrap();
+    let tutorial = fs::read_to_string(guests::repository().join("docs/tutorial.md")).unwrap();
     let (mut folder, mut here, mut commands) = (Folder::empty(), "", 0);
     let _turn = turn_to_build_the_sdk();
     let pieces: Vec<_> = tutorial.split("```").collect();

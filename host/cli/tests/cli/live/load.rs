@@ -25,8 +25,8 @@ struct Received {
 #[test]
 #[ignore = "a measurement that takes a minute, and means something only with --release"]
 fn five_hundred_walking_players() {
-    let folder = Folder::empty();
-    let server = serve_examples(&folder, "--seed 1");
+    let (folder, examples) = (Folder::empty(), roost_tests::Stage::examples());
+    let server = serve_examples(&folder, &examples, "--seed 1");
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
     let received = Arc::new(Received::default());

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use roost_host::scenario::console_forms;
 use roost_host::{Host, HostOptions, Replay};
+use roost_tests::Stage;
 use roost_tests::guests::repository;
 use roost_tests::{Mod, Stage};
 
@@ -138,17 +139,16 @@ pub fn replay(file: &Path) -> String {
     transcript
 }
 
-pub fn serve_examples(folder: &Folder, flags: &str) -> Server {
-    let mut command =
-        folder.command(&format!("serve --build --listen 127.0.0.1:0 --data data {flags}"));
-    command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../../example-mods"));
+pub fn serve_examples(folder: &Folder, examples: &Stage, flags: &str) -> Server {
+    let mut command = folder.command(&format!("serve --listen 127.0.0.1:0 --data data {flags}"));
+    command.arg(examples.path());
     Server::start(command)
 }
 
 #[test]
 fn a_live_session_with_the_example_mods_replays_to_the_same_hashes() {
-    let folder = Folder::empty();
-    let mut server = serve_examples(&folder, "--record live.roost");
+    let (folder, examples) = (Folder::empty(), Stage::examples());
+    let mut server = serve_examples(&folder, &examples, "--record live.roost");
     let (mut ada, mut bob) =
         (server.join("token", &folder.token("ada --data data")), server.join("name", "bob"));
     bob.send(json!({ "type": "steer", "x": -0.3, "z": 0.7 }));
