@@ -128,6 +128,16 @@ pub struct Map {
     pub spawn_points: Vec<SpawnPoint>,
 }
 
+impl Map {
+    /// Its spawn points, or one above the origin if it lists none.
+    pub(crate) fn arrival_points(&self) -> &[SpawnPoint] {
+        if self.spawn_points.is_empty() { ABOVE_ORIGIN } else { &self.spawn_points }
+    }
+}
+
+pub(crate) const ABOVE_ORIGIN: &[SpawnPoint] =
+    &[SpawnPoint { position: Vec3::new(0.0, 5.0, 0.0), yaw: 0.0 }];
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SpawnPoint {
     pub position: Vec3,

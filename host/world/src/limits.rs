@@ -29,6 +29,8 @@ pub struct Limits {
     pub step_up: f32,
     pub use_gap_ms: u32,
     pub use_reach: f32,
+    /// How long a player waits between two uses of `unstuck`.
+    pub unstuck_cooldown_ms: u32,
     /// How long an event gives standing over its player's body.
     pub standing_ticks: u32,
     /// The most that a search returns.
@@ -74,6 +76,7 @@ impl Default for Limits {
             step_up: 0.3,
             use_gap_ms: 100,
             use_reach: 3.0,
+            unstuck_cooldown_ms: 60_000,
             standing_ticks: 16,
             query_results: 1024,
             text_bytes: 256,

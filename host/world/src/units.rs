@@ -221,6 +221,17 @@ impl Units {
         }
     }
 
+    /// Ends an entity's orders, and reports them as stuck.
+    pub fn give_up_orders(&mut self, cx: &mut Context, slot: Slot) {
+        for key in self.by_entity.get(&slot).cloned().unwrap_or_default() {
+            if self.all[key].order.is_some() {
+                self.end_order(key);
+                let (to, stuck) = (self.all[key].owner, vec![key.into()]);
+                cx.raise(Event::OrdersEnded { to, arrived: Vec::new(), stuck });
+            }
+        }
+    }
+
     fn end_order(&mut self, key: UnitKey) {
         let unit = &mut self.all[key];
         let Some(index) = unit.order.take() else { return };

@@ -3,7 +3,11 @@
 use super::ActionsMut;
 use crate::entities::Class;
 use crate::model::Slot;
-use crate::{Action, Failure, Target, Verb};
+use crate::physics::Space;
+use crate::{Action, Failure, Target, UseMiss, Verb};
+
+/// How many more instances are tried when the nearest is behind a wall.
+const MOST_TRIED: usize = 16;
 
 impl ActionsMut<'_> {
     pub(super) fn find_target(
@@ -19,13 +23,21 @@ impl ActionsMut<'_> {
                 let named = self.players.entity_named(self.entities, name);
                 let will_do =
                     |&it: &Slot| it != actor && self.judge(actor, action.verb(), Some(it)).is_ok();
-                named.filter(will_do).or_else(|| self.nearest_instance(actor, name)).or(named)
+                named
+                    .filter(will_do)
+                    .or_else(|| self.nearest_instance(actor, action.verb(), name))
+                    .or(named)
             }
         };
         found.filter(|&slot| slot != actor).map(Some).ok_or(Failure::NoTarget)
     }
 
-    fn nearest_instance(&self, actor: Slot, archetype: &str) -> Option<Slot> {
+    fn space(&self) -> Space<'_> {
+        Space { physics: self.physics, cx: self.cx, entities: self.entities }
+    }
+
+    /// One behind a wall is passed over for one of the next nearest that will do.
+    fn nearest_instance(&self, actor: Slot, verb: Verb, archetype: &str) -> Option<Slot> {
         let here = self.entities[actor].position();
         let near = self.physics.movers_near(
             self.cx,
@@ -36,7 +48,13 @@ impl ActionsMut<'_> {
         );
         let is_one =
             |&it: &Slot| self.entities[it].prototype.bare_name.eq_ignore_ascii_case(archetype);
-        near.into_iter().map(|(_, slot)| slot).find(is_one)
+        let mut instances = near.into_iter().map(|(_, slot)| slot).filter(is_one).peekable();
+        let nearest = *instances.peek()?;
+        if self.judge(actor, verb, Some(nearest)) != Err(Failure::Use(UseMiss::InTheWay)) {
+            return Some(nearest);
+        }
+        let will_do = |&it: &Slot| self.judge(actor, verb, Some(it)).is_ok();
+        instances.skip(1).take(MOST_TRIED).find(will_do).or(Some(nearest))
     }
 
     pub(super) fn judge(
@@ -78,6 +96,7 @@ impl ActionsMut<'_> {
         require(
             it.position().distance(me.position()) <= self.cx.limits.action_reach,
             Failure::TooFar,
-        )
+        )?;
+        require(self.space().has_clear_line(actor, target), Failure::Use(UseMiss::InTheWay))
     }
 }

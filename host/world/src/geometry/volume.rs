@@ -1,14 +1,14 @@
-//! Colliders: filled volumes made of convex pieces, and the map's hollow surface.
+//! Colliders: filled volumes made of convex pieces.
 
 use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::Pose;
-use parry3d::shape::{SharedShape, TriMesh};
+use parry3d::shape::SharedShape;
 
 use crate::values::in_world;
-use crate::{Map, Node, Scene, Shape, Transform};
+use crate::{Node, Scene, Shape, Transform};
 
 /// A mesh with more vertices is wrapped by its outermost ones, which bounds the cost of a test.
 const EXACT_HULL_VERTICES: usize = 128;
@@ -98,6 +98,15 @@ impl Volume {
 }
 
 impl Placed<'_> {
+    pub fn moved_to(self, position: Vec3) -> Self {
+        Self { pose: Pose::from_parts(position, self.pose.rotation), ..self }
+    }
+
+    /// The middle of its bounds, which for a scene need not be its position.
+    pub fn centre(&self) -> Vec3 {
+        self.bounds().center()
+    }
+
     #[inline]
     pub fn bounds(&self) -> Aabb {
         match self.volume.shape.as_compound() {
@@ -111,13 +120,13 @@ impl Placed<'_> {
     }
 }
 
-fn declared(node: &Node) -> Transform {
+pub(super) fn declared(node: &Node) -> Transform {
     Transform { translation: node.translation, rotation: node.rotation, scale: node.scale }
 }
 
 /// Each node relative to the scene's root, with and without scale. Colliders never follow a
 /// written scale, so the declared one is used.
-fn frames(
+pub(super) fn frames(
     nodes: &[Node],
     transform_of: impl Fn(u32) -> Option<Transform>,
 ) -> Vec<Option<(Affine3A, Pose)>> {
@@ -157,37 +166,4 @@ fn hull_of(points: &[Vec3]) -> Option<SharedShape> {
         let half = bounds.half_extents().max(Vec3::splat(THINNEST));
         SharedShape::convex_hull(&Aabb::from_half_extents(bounds.center(), half).vertices())
     })
-}
-
-/// What the map gives to stand on.
-pub(crate) enum Terrain {
-    /// Everything below y = 0 is solid.
-    Flat,
-    Mesh(Box<TriMesh>),
-    Void,
-}
-
-impl Terrain {
-    pub fn of(map: Option<&Map>) -> Self {
-        let Some(map) = map else { return Self::Flat };
-        let nodes = &map.scene.nodes;
-        let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
-        for (node, frame) in nodes.iter().zip(frames(nodes, |i| Some(declared(&nodes[i as usize]))))
-        {
-            let collides = node.name.as_ref().is_some_and(|name| name.starts_with("col_"));
-            let Some((affine, _)) = frame.filter(|_| collides) else { continue };
-            for mesh in &node.meshes {
-                let base = vertices.len() as u32;
-                vertices
-                    .extend(mesh.vertices.iter().map(|&vertex| affine.transform_point3(vertex)));
-                let sound = |triangle: &[u32; 3]| {
-                    let [a, b, c] = triangle.map(|index| vertices[index as usize]);
-                    [a, b, c].into_iter().all(in_world)
-                        && (b - a).cross(c - a).try_normalize().is_some()
-                };
-                triangles.extend(mesh.triangles.iter().map(|t| t.map(|i| i + base)).filter(sound));
-            }
-        }
-        TriMesh::new(vertices, triangles).map_or(Self::Void, |mesh| Self::Mesh(Box::new(mesh)))
-    }
 }

@@ -10,6 +10,7 @@ mod field_text;
 mod ids;
 mod message;
 mod player;
+mod recovery;
 mod settings;
 
 pub use self::action::*;
@@ -23,4 +24,5 @@ pub use self::field_text::FIELD_METHODS;
 pub use self::ids::*;
 pub use self::message::*;
 pub use self::player::*;
+pub use self::recovery::*;
 pub use self::settings::Settings;

@@ -32,4 +32,7 @@ pub enum UseMiss {
     BadAim,
     #[error("nothing to use within reach")]
     NothingInReach,
+    /// Also why `take`, `give` or `hit` failed.
+    #[error("something is in the way")]
+    InTheWay,
 }

@@ -118,7 +118,7 @@ impl Placed<'_> {
         match terrain {
             Terrain::Flat => self.bounds().mins.y <= margin,
             Terrain::Void => false,
-            Terrain::Mesh(mesh) => {
+            Terrain::Mesh(mesh, _) => {
                 let area = widened(&self.bounds(), margin);
                 work.add(200);
                 overlap(&area, &mesh.local_aabb())
@@ -149,7 +149,7 @@ impl Placed<'_> {
         let centre = self.bounds().center();
         match terrain {
             Terrain::Flat => Some(centre.with_y(0.0)),
-            Terrain::Mesh(mesh) => {
+            Terrain::Mesh(mesh, _) => {
                 Some(query::PointQuery::project_local_point(&**mesh, centre, false).point)
             }
             Terrain::Void => None,

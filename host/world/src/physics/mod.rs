@@ -9,12 +9,16 @@
 
 mod clearance;
 mod contact;
+mod escape;
 mod facet;
+mod floor;
 mod gap;
 mod journey;
 mod piles;
 mod placing;
 mod query;
+mod riding;
+mod sight;
 mod step;
 mod surface;
 mod surroundings;
@@ -26,9 +30,11 @@ use slotmap::SecondaryMap;
 
 use self::clearance::{Arrivals, Clearance};
 use self::contact::Contacts;
+use self::floor::Floor;
 pub(crate) use self::journey::{Journey, Progress, step_toward};
 use self::piles::PileCosts;
 pub use self::query::RayHit;
+use self::riding::Platforms;
 use self::walk::Stance;
 use crate::context::Context;
 use crate::entities::{Class, Entities, Entity};
@@ -41,6 +47,7 @@ use crate::{Map, ModId};
 
 pub(crate) struct Physics {
     terrain: Terrain,
+    floor: Floor,
     /// One for each entity.
     motions: SecondaryMap<Slot, Motion>,
     props: Grid,
@@ -54,6 +61,16 @@ pub(crate) struct Physics {
     disturbed: FairQueues<(Slot, Aabb)>,
     pile_costs: PileCosts,
     arrivals: Arrivals,
+    platforms: Platforms,
+    /// Estimated nanoseconds spent in this step on finding free spots for players.
+    spent_on_escapes: u64,
+}
+
+/// The physics, with what it needs in order to say what is where.
+pub(crate) struct Space<'a> {
+    pub physics: &'a Physics,
+    pub cx: &'a Context,
+    pub entities: &'a Entities,
 }
 
 /// The physics, with what it needs in order to move things.
@@ -71,6 +88,10 @@ pub(crate) struct Motion {
     /// Where an order or an action wants it after this tick.
     next: Option<Vec2>,
     awake: bool,
+    /// It was put where it is, which may be deep in rock, where it touches nothing.
+    is_newly_placed: bool,
+    /// It is a solid that has been stood on, whose next move its riders must follow.
+    is_followed: bool,
     disturbed: bool,
     /// How many contacts it takes part in.
     pub touches: u32,
@@ -83,8 +104,10 @@ pub(crate) struct Motion {
 
 impl Physics {
     pub fn new(cx: &Context, map: Option<&Map>) -> Self {
+        let terrain = Terrain::of(map);
         Self {
-            terrain: Terrain::of(map),
+            floor: Floor::under(&terrain, map),
+            terrain,
             motions: SecondaryMap::new(),
             props: Grid::cubic(4.0),
             movers: Grid::columns(8.0),
@@ -94,6 +117,8 @@ impl Physics {
             disturbed: FairQueues::new(&cx.mods),
             pile_costs: PileCosts::new(cx.mods.len()),
             arrivals: Arrivals::new(),
+            platforms: Platforms::new(&cx.mods),
+            spent_on_escapes: 0,
         }
     }
 
@@ -116,7 +141,7 @@ impl Physics {
     /// Whether it has something underfoot, even if it was put there too lately to have landed.
     pub fn is_standing(&self, cx: &Context, entities: &Entities, slot: Slot) -> bool {
         let (entity, probe) = (&entities[slot], Vec3::NEG_Y * 0.02);
-        let Stance { floor, rise } = self.motions[slot].stance;
+        let Stance { floor, rise, .. } = self.motions[slot].stance;
         let is_supported = |placed| {
             self.surroundings(cx, entities, placed, Aabb::new(probe, Vec3::ZERO))
                 .sweep(entity.position(), probe)

@@ -65,6 +65,9 @@ impl PhysicsMut<'_> {
             motion.disturbed = true;
             self.physics.disturbed.push(entity.payer(), (slot, old.unwrap_or(entry).bounds));
         }
+        if std::mem::take(&mut motion.is_followed) {
+            self.physics.platforms.note_move(entity.payer(), slot);
+        }
         motion.was_forced |= motion.is_forced && motion.disturbed;
         if let Some(item) = entity.carries {
             self.shift(item, entity.position());
@@ -92,7 +95,8 @@ impl PhysicsMut<'_> {
     pub fn teleported(&mut self, slot: Slot) {
         self.moved(slot);
         if self.entities[slot].class() != Class::Prop {
-            self.physics.motions[slot].stance = Stance::default();
+            let motion = &mut self.physics.motions[slot];
+            (motion.stance, motion.is_newly_placed) = (Stance::default(), true);
             self.wake(slot);
         }
     }
@@ -100,6 +104,11 @@ impl PhysicsMut<'_> {
     /// Puts a mobile somewhere, empty-handed and facing along `yaw`.
     pub fn relocate(&mut self, slot: Slot, position: Vec3, yaw: f32) {
         self.drop_carried(slot);
+        self.put_at(slot, position, yaw);
+    }
+
+    /// Puts a mobile somewhere with what it carries, facing along `yaw`.
+    pub fn put_at(&mut self, slot: Slot, position: Vec3, yaw: f32) {
         self.entities.set_position(slot, position);
         self.turn(slot, yaw);
         self.teleported(slot);
@@ -170,7 +179,8 @@ impl PhysicsMut<'_> {
 
     /// Sends a mobile upward at so many metres a second.
     pub fn launch(&mut self, slot: Slot, speed: f32) {
-        self.physics.motions[slot].stance = Stance { floor: None, rise: speed };
+        let stance = &mut self.physics.motions[slot].stance;
+        (stance.floor, stance.rise) = (None, speed);
         self.wake(slot);
     }
 
@@ -186,6 +196,9 @@ impl PhysicsMut<'_> {
         let (grid, reporting) = self.physics.grid_for(self.entities[slot].class());
         let Some(old) = grid.remove(slot) else { return };
         *reporting -= usize::from(old.contact);
+        if std::mem::take(&mut self.physics.motions[slot].is_followed) {
+            self.physics.platforms.note_move(self.entities[slot].payer(), slot);
+        }
         if old.obstructs {
             self.physics.disturbed.push(self.entities[slot].payer(), (slot, old.bounds));
         }

@@ -60,7 +60,7 @@ impl Physics {
                 let hit = hit(None, origin.y / -direction.y, Vec3::Y);
                 RayHit { position: hit.position.with_y(0.0), normal: Vec3::Y, ..hit }
             }),
-            Terrain::Mesh(mesh) => {
+            Terrain::Mesh(mesh, _) => {
                 cx.work.add(1000);
                 let found = mesh.cast_local_ray_and_get_normal(&ray, range, false);
                 found.map(|found| hit(None, found.time_of_impact, found.normal))

@@ -14,7 +14,7 @@ use super::clearance::Clearance;
 use super::gap::{self, Gap};
 use super::grid::{overlap, widened};
 use super::surface::Surface;
-use super::{Physics, Placed, Terrain};
+use super::{Physics, Placed, Stance, Terrain};
 use crate::context::Context;
 use crate::entities::Entities;
 use crate::model::Slot;
@@ -29,6 +29,9 @@ pub(super) const WALKABLE: f32 = 0.7;
 const MAX_PIECES: usize = 16;
 const MAX_ADVANCES: usize = 12;
 const MAX_PUSHES: usize = 4;
+const MAX_GLIDES: usize = 4;
+/// A mover that is this little too large for a gap still counts as free in it.
+const SQUEEZE: f32 = 0.01;
 
 enum Piece<'a> {
     Ground,
@@ -143,7 +146,7 @@ impl Physics {
                 add(Piece::Ground, Pose::IDENTITY, below, None);
                 None
             }
-            Terrain::Mesh(mesh) => Some(&**mesh),
+            Terrain::Mesh(mesh, _) => Some(&**mesh),
             Terrain::Void => None,
         };
         let flat_ground = matches!(self.terrain, Terrain::Flat);
@@ -209,28 +212,67 @@ impl<'a> Surroundings<'a> {
         self.surface().and_then(|surface| surface.sweep(from, delta, before(first))).or(first)
     }
 
-    /// The nearest place to `at` that overlaps nothing, as far as a few pushes can find it.
-    pub(super) fn freed(&self, mut at: Vec3) -> Vec3 {
-        for _ in 0..MAX_PUSHES {
-            let before = at;
-            for obstacle in self.in_the_way(self.bounds_at(before)) {
-                let gap = self.gap(at, obstacle);
-                if gap.distance < 0.0 {
-                    at += gap.normal * (SKIN - gap.distance);
-                }
+    /// The same, but for one solid.
+    pub(super) fn without(mut self, solid: Slot) -> Self {
+        self.obstacles.retain(|obstacle| obstacle.entity != Some(solid));
+        self
+    }
+
+    /// As near to `goal` as it gets by sliding along whatever is in the way.
+    pub(super) fn glide(&self, from: Vec3, goal: Vec3) -> Vec3 {
+        let (mut at, mut delta, mut last) = (from, goal - from, Vec3::ZERO);
+        for _ in 0..MAX_GLIDES {
+            let Some(hit) = self.sweep(at, delta) else { return at + delta };
+            at += delta * hit.fraction;
+            delta = (goal - at).reject_from_normalized(hit.normal);
+            if delta.dot(last) < 0.0 {
+                let crease = hit.normal.cross(last).normalize_or_zero();
+                delta = crease * delta.dot(crease);
             }
-            if let Some((push, _)) = self.surface().and_then(|surface| surface.way_out(at)) {
-                at += push;
-            }
-            if at == before {
-                break;
-            }
+            last = hit.normal;
         }
         at
     }
 
-    /// The height of a surface that can be stood on, at most `depth` below `point`.
-    pub(super) fn floor_below(&self, point: Vec3, depth: f32) -> Option<f32> {
+    /// The solid things that a mover at `at` is in.
+    pub(super) fn overlapped(&self, at: Vec3) -> Vec<Slot> {
+        let near = self.in_the_way(self.bounds_at(at));
+        near.filter(|it| self.gap(at, it).distance < -SKIN).filter_map(|it| it.entity).collect()
+    }
+
+    pub(super) fn is_free(&self, at: Vec3) -> bool {
+        self.pushed(at).1 <= SQUEEZE
+    }
+
+    /// A place near `at` that overlaps nothing, if a few pushes find one.
+    #[inline]
+    pub(super) fn freed(&self, mut at: Vec3) -> Option<Vec3> {
+        let mut depth = 0.0;
+        for _ in 0..MAX_PUSHES {
+            (at, depth) = self.pushed(at);
+            if depth == 0.0 {
+                break;
+            }
+        }
+        (depth <= SQUEEZE).then_some(at)
+    }
+
+    /// Where one push out of each solid takes it, and the deepest that it was in any.
+    fn pushed(&self, mut at: Vec3) -> (Vec3, f32) {
+        let mut deepest = 0f32;
+        for obstacle in self.in_the_way(self.bounds_at(at)) {
+            let gap = self.gap(at, obstacle);
+            if gap.distance < 0.0 {
+                at += gap.normal * (SKIN - gap.distance);
+                deepest = deepest.max(-gap.distance);
+            }
+        }
+        let out_of_map = self.surface().and_then(|surface| surface.way_out(at));
+        out_of_map.map_or((at, deepest), |(push, depth)| (at + push, deepest.max(depth)))
+    }
+
+    /// The height of a surface that can be stood on, at most `depth` below `point`, and whose it is.
+    pub(super) fn floor_below(&self, point: Vec3, depth: f32) -> Option<(f32, Option<Slot>)> {
         let line = Aabb::new(point - Vec3::Y * depth, point);
         let ray = Ray::new(point, Vec3::NEG_Y);
         let height = |hit: RayIntersection| {
@@ -239,19 +281,20 @@ impl<'a> Surroundings<'a> {
         };
         let mut near = self.obstacles.iter().filter(|obstacle| overlap(&obstacle.bounds, &line));
         near.find_map(|obstacle| {
-            let Some(shape) = obstacle.shape() else { return Some(0.0) };
+            let Some(shape) = obstacle.shape() else { return Some((0.0, None)) };
             self.work.add(60);
-            height(shape.cast_ray_and_get_normal(&obstacle.pose, &ray, depth, true)?)
+            let hit = shape.cast_ray_and_get_normal(&obstacle.pose, &ray, depth, true)?;
+            Some((height(hit)?, obstacle.entity))
         })
         .or_else(|| {
             let mesh = self.mesh?;
             self.work.add(300);
-            height(mesh.cast_local_ray_and_get_normal(&ray, depth, true)?)
+            Some((height(mesh.cast_local_ray_and_get_normal(&ray, depth, true)?)?, None))
         })
     }
 
-    /// Whether nothing nearby rises above the feet of a mover at `at`, and a floor lies under them.
-    pub(super) fn is_open_floor(&self, at: Vec3) -> bool {
+    /// Whether nothing nearby rises above the feet of a mover at `at`.
+    pub(super) fn is_open(&self, at: Vec3) -> bool {
         let over_feet = at.y + self.extent.mins.y + TOUCH;
         self.obstacles.iter().all(|obstacle| obstacle.bounds.maxs.y <= over_feet)
             && self.mesh.is_none_or(|mesh| {
@@ -259,13 +302,17 @@ impl<'a> Surroundings<'a> {
                 let above = Aabb::new(self.area.mins.with_y(over_feet), self.area.maxs);
                 mesh.bvh().intersect_aabb(&above).next().is_none()
             })
-            && self.is_on_floor(at)
     }
 
-    pub(super) fn is_on_floor(&self, at: Vec3) -> bool {
+    /// How a mover at `at` stands, if a floor lies right under its middle.
+    #[inline]
+    pub(super) fn stance_at(&self, at: Vec3) -> Option<Stance> {
         let feet = at.y + self.extent.mins.y;
-        (self.flat_ground && feet <= TOUCH)
-            || self.floor_below(at.with_y(feet + SKIN), 3.0 * SKIN).is_some()
+        if self.flat_ground && feet <= TOUCH {
+            return Some(Stance::standing(feet, None));
+        }
+        let (_, on) = self.floor_below(at.with_y(feet + SKIN), 3.0 * SKIN)?;
+        Some(Stance::standing(feet, on))
     }
 }
 

@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3};
 use parry3d::bounding_volume::Aabb;
 
 use super::surroundings::{Hit, SKIN, Surroundings, WALKABLE};
+use crate::model::Slot;
 use crate::values::{flat, on_level};
 
 const GRAVITY: f32 = 9.81;
@@ -21,6 +22,21 @@ pub(crate) struct Stance {
     pub floor: Option<f32>,
     /// Metres a second, upward.
     pub rise: f32,
+    /// The solid thing that it stands on or has jumped from.
+    pub on: Option<Slot>,
+}
+
+impl Stance {
+    pub(super) fn standing(floor: f32, on: Option<Slot>) -> Self {
+        Self { floor: Some(floor), rise: 0.0, on }
+    }
+}
+
+/// How a stride came out.
+pub(super) enum Walked {
+    To(Vec3, Stance),
+    /// It began inside something, and a few pushes took it here, if anywhere.
+    Inside(Option<Vec3>),
 }
 
 /// What one thing tries to do in one tick.
@@ -68,19 +84,20 @@ struct Stop {
 }
 
 impl Surroundings<'_> {
-    /// Where the stride ends, and how the thing then stands.
-    pub(super) fn walk(&self, stride: Stride) -> (Vec3, Stance) {
+    pub(super) fn walk(&self, stride: Stride) -> Walked {
         let level = on_level(stride.to, stride.from.y);
-        let feet = |at: Vec3| at.y + self.extent.mins.y;
-        let above_ground = !self.flat_ground || feet(level) >= 0.0;
-        if stride.stance.rise == 0.0 && above_ground && self.is_open_floor(level) {
-            return (level, Stance { floor: Some(feet(level)), rise: 0.0 });
+        let above_ground = !self.flat_ground || level.y + self.extent.mins.y >= 0.0;
+        if stride.stance.rise == 0.0
+            && above_ground
+            && self.is_open(level)
+            && let Some(stance) = self.stance_at(level)
+        {
+            return Walked::To(level, stance);
         }
-        let start = self.freed(stride.from);
-        if start.distance_squared(stride.from) > 4.0 * SKIN * SKIN {
-            // It was inside something. What lies around its new place is not known until next tick.
-            return (self.above_ground(start), Stance::default());
-        }
+        let start = match self.freed(stride.from) {
+            Some(start) if start.distance_squared(stride.from) <= 4.0 * SKIN * SKIN => start,
+            pushed => return Walked::Inside(pushed.map(|at| self.above_ground(at))),
+        };
         let (mut at, mut stance) = (start, stride.stance);
         let (paces, origin, mut planned) = (stride.paces(), flat(stride.from), flat(start));
         for pace in 1..=paces {
@@ -98,7 +115,7 @@ impl Surroundings<'_> {
         if stride.stance.floor.is_none() {
             (at, stance) = self.fall(at, &stride);
         }
-        (self.above_ground(at), stance)
+        Walked::To(self.above_ground(at), stance)
     }
 
     fn above_ground(&self, at: Vec3) -> Vec3 {
@@ -178,7 +195,8 @@ impl Surroundings<'_> {
         let away = wall.normal.with_y(0.0).try_normalize()?;
         let depth = wall.point.y - feet;
         let [near, far] = [0.01, 0.1].map(|back| self.floor_below(wall.point + away * back, depth));
-        near.zip(far).filter(|(near, far)| near - far <= 0.1).map(|(near, _)| near)
+        let ((near, _), (far, _)) = (near?, far?);
+        (near - far <= 0.1).then_some(near)
     }
 
     /// Goes toward `to`, up slopes and along walls.
@@ -215,12 +233,12 @@ impl Surroundings<'_> {
     fn settle(&self, from: Vec3, depth: f32, edge: f32, stride: &Stride) -> Option<(Vec3, Stance)> {
         let hit = self.sweep(from, Vec3::NEG_Y * depth)?;
         let at = from - Vec3::Y * depth * hit.fraction;
-        Some((at, Stance { floor: Some(self.footing(at, &hit, edge, stride)?), rise: 0.0 }))
+        Some((at, self.footing(at, &hit, edge, stride)?))
     }
 
-    /// The height of what it can stand on, having come down to `at` and met `hit`. An edge holds it
+    /// How it stands, if it can, having come down to `at` and met `hit`. An edge holds it
     /// up to a step above its feet, or up to the height `edge`.
-    fn footing(&self, at: Vec3, hit: &Hit, edge: f32, stride: &Stride) -> Option<f32> {
+    fn footing(&self, at: Vec3, hit: &Hit, edge: f32, stride: &Stride) -> Option<Stance> {
         let feet = at.y + self.extent.mins.y;
         // A round foot meets the edge of a step at a steep angle, so look at what lies just past it.
         let past_edge = hit.point - hit.normal.with_y(0.0).normalize_or_zero() * 0.01;
@@ -230,9 +248,9 @@ impl Surroundings<'_> {
                 && (hit.is_floor || self.floor_below(past_edge + Vec3::Y * 0.03, 0.06).is_some())
         };
         if hit.normal.y >= WALKABLE || is_step() {
-            return Some(hit.point.y);
+            return Some(Stance::standing(hit.point.y, hit.entity));
         }
-        self.is_on_floor(at).then_some(feet)
+        self.stance_at(at)
     }
 
     fn fall(&self, from: Vec3, stride: &Stride) -> (Vec3, Stance) {
@@ -240,13 +258,13 @@ impl Surroundings<'_> {
         let (mut at, mut delta) = (from, Vec3::Y * rise * stride.dt);
         for _ in 0..MAX_SLIDES {
             let Some(hit) = self.sweep(at, delta) else {
-                return (at + delta, Stance { floor: None, rise });
+                return (at + delta, Stance { rise, ..stride.stance });
             };
             at += delta * hit.fraction;
             if rise <= 0.0
-                && let Some(floor) = self.footing(at, &hit, f32::MIN, stride)
+                && let Some(stance) = self.footing(at, &hit, f32::MIN, stride)
             {
-                return (at, Stance { floor: Some(floor), rise: 0.0 });
+                return (at, stance);
             }
             if hit.normal.y < -WALKABLE {
                 rise = rise.min(0.0);
@@ -254,8 +272,9 @@ impl Surroundings<'_> {
             delta = (delta * (1.0 - hit.fraction)).reject_from_normalized(hit.normal);
         }
         // Wedged between steep faces, it can rest and jump as if on a floor.
-        let wedged = rise < 0.0 && from.y - at.y < 1e-5;
-        let floor = wedged.then_some(at.y + self.extent.mins.y);
-        (at, Stance { floor, rise: if wedged { 0.0 } else { rise } })
+        if rise < 0.0 && from.y - at.y < 1e-5 {
+            return (at, Stance::standing(at.y + self.extent.mins.y, None));
+        }
+        (at, Stance { rise, ..stride.stance })
     }
 }

@@ -6,19 +6,19 @@ mod use_key;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 pub use self::personas::{Persona, Roster};
 pub(crate) use self::use_key::Press;
+use crate::catalog::ABOVE_ORIGIN;
 use crate::context::Context;
 use crate::entities::{Entities, Entity};
 use crate::model::Slot;
 use crate::random::named_uuid;
 use crate::refusal::refusal;
 use crate::values::promise;
-use crate::{Map, Party, Player, Random, Refusal, SessionId, SpawnPoint, name_key};
+use crate::{Map, Party, Player, Random, Refusal, SessionId, SpawnPoint, UnstuckError, name_key};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Identity {
@@ -43,6 +43,8 @@ struct Participant {
     /// The personas of someone who has no account to keep them in.
     roster: Roster,
     last_use: Option<u64>,
+    /// The first tick on which they may use `unstuck`.
+    next_unstuck: u64,
 }
 
 pub(crate) struct Players {
@@ -65,15 +67,13 @@ fn absent(session: SessionId) -> Refusal {
 
 impl Players {
     pub fn new(cx: &Context, map: Option<&Map>) -> Self {
-        let above_origin = SpawnPoint { position: Vec3::new(0.0, 5.0, 0.0), yaw: 0.0 };
-        let listed = map.map(|map| map.spawn_points.clone()).filter(|points| !points.is_empty());
         Self {
             present: BTreeMap::new(),
             body_name: "player".into(),
             by_name: HashMap::new(),
             joined: 0,
             rosters: BTreeMap::new(),
-            spawn_points: listed.unwrap_or(vec![above_origin]),
+            spawn_points: map.map_or(ABOVE_ORIGIN, Map::arrival_points).to_vec(),
             auto_spawn: true,
             gamemode_down: false,
             random: Random::new(&cx.settings, "players"),
@@ -96,6 +96,7 @@ impl Players {
             stand_in: None,
             roster: Roster::default(),
             last_use: None,
+            next_unstuck: 0,
         };
         self.present.insert(session, participant);
         self.by_name.insert(name_key(name), session);
@@ -210,6 +211,17 @@ impl Players {
     pub fn random_spawn_point(&mut self) -> SpawnPoint {
         let drawn = self.random.next_u64() % self.spawn_points.len() as u64;
         self.spawn_points[drawn as usize]
+    }
+
+    /// Starts their cooldown for `unstuck`, unless the last one is still running.
+    pub fn pace_unstuck(&mut self, cx: &Context, session: SessionId) -> Result<(), UnstuckError> {
+        let next = &mut self.present.get_mut(&session).ok_or(UnstuckError::NoBody)?.next_unstuck;
+        if cx.tick < *next {
+            let seconds = (*next - cx.tick).div_ceil(cx.settings.tick_rate.into()) as u32;
+            return Err(UnstuckError::TooSoon { seconds });
+        }
+        *next = cx.tick + cx.ticks_in(cx.limits.unstuck_cooldown_ms);
+        Ok(())
     }
 
     /// The entity that the operator gave this name, or else the body of the player who has it.

@@ -6,7 +6,7 @@ use super::Players;
 use crate::context::Context;
 use crate::entities::Entities;
 use crate::model::Slot;
-use crate::physics::Physics;
+use crate::physics::{Physics, Space};
 use crate::{Event, SessionId, UseMiss};
 
 /// How far from the body's centre an aim ray may start.
@@ -78,6 +78,10 @@ fn aim(
     let (centre, reach) = (entities[user].position(), cx.limits.use_reach);
     if !origin.is_finite() || origin.distance(centre) > AIM_ORIGIN_SLACK {
         return Err(UseMiss::BadAim);
+    }
+    if origin != centre && !(Space { physics, cx, entities }).is_clear_between(centre, origin, user)
+    {
+        return Err(UseMiss::InTheWay);
     }
     let range = reach + AIM_ORIGIN_SLACK;
     let hit = physics

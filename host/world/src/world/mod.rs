@@ -16,6 +16,7 @@ mod components;
 mod entities;
 mod personas;
 mod players;
+mod recovery;
 mod saves;
 mod senses;
 mod timers;
@@ -23,6 +24,7 @@ mod units;
 mod verbs;
 
 pub use self::clearing::Clearing;
+use self::recovery::Recoveries;
 pub use self::senses::Sensed;
 use crate::actions::{Actions, ActionsMut};
 use crate::cards::{Cards, CardsMut};
@@ -52,6 +54,7 @@ pub struct World {
     chat: Chat,
     verbs: ModVerbs,
     actions: Actions,
+    recoveries: Recoveries,
 }
 
 impl World {
@@ -74,6 +77,7 @@ impl World {
             chat: Chat::default(),
             verbs: ModVerbs::default(),
             actions: Actions::default(),
+            recoveries: Recoveries::default(),
             cx,
         }
     }
@@ -81,6 +85,7 @@ impl World {
     /// Starts the next tick. The first is 1; tick 0 is the time before it, when mods start.
     pub fn begin_tick(&mut self) {
         self.cx.tick += 1;
+        self.recoveries.clear();
         // Looking at the world between ticks counts work too, and a replay does not look.
         self.take_work();
     }
@@ -90,8 +95,11 @@ impl World {
         self.chat.step(&mut self.cx);
         let Self { units, physics, cx, entities, .. } = self;
         units.step(&mut PhysicsMut { physics, cx, entities });
+        self.physics_mut().step_rides();
         self.actions_mut().step();
-        self.physics_mut().step_motion();
+        for (slot, cause) in self.physics_mut().step_motion() {
+            self.recover(slot, cause);
+        }
         self.cards_mut().step();
         self.units.review_orders(&mut self.cx, &self.entities);
         self.actions_mut().review_walks();

@@ -4,6 +4,7 @@ mod actions;
 mod command;
 mod entities;
 mod field;
+mod ground;
 mod journal;
 mod movement;
 mod saves;
