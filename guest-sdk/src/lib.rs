@@ -49,6 +49,7 @@ mod math;
 pub mod pets;
 mod player;
 pub mod random;
+pub mod recovery;
 mod request;
 mod script;
 mod server;

@@ -8,14 +8,15 @@ use crate::bindings::host::player::Player as WitPlayer;
 use crate::bindings::host::types::{self, Context as WitContext};
 use crate::bindings::server::exports::ironlark::host::server_api::{self as api, Verdict};
 use crate::bindings::server::exports::roost::ext::{
-    action_events, chat_events, command_events, field_events, reload, thing_events, timer_events,
+    action_events, chat_events, command_events, field_events, recovery_events, reload,
+    thing_events, timer_events,
 };
 use crate::command::{Press, Selection};
 use crate::spatial::Object;
 use crate::things::{Instance, Lifecycle};
 use crate::{
     Cause, Contact, Context, Edge, Hit, LeaveReason, Player, Point, Result, ServerMod, Target,
-    actions, chat, command, field, logging, request, signal, state, things, time, verbs,
+    actions, chat, command, field, logging, recovery, request, signal, state, things, time, verbs,
 };
 
 #[doc(hidden)]
@@ -174,6 +175,12 @@ impl<M> thing_events::Guest for Exports<M> {
             };
             things::LIFECYCLE.with(|listeners| listeners.notify(context, &change));
         });
+    }
+}
+
+impl<M> recovery_events::Guest for Exports<M> {
+    fn on_recovered(context: WitContext, recovered: Vec<recovery_events::Recovered>) {
+        serve_each(context, recovered, recovery::deliver);
     }
 }
 

@@ -155,7 +155,12 @@ impl Content {
 
     /// How the map is lit.
     pub fn environment(&self) -> Environment {
-        self.active_map().map(|(_, environment)| *environment).unwrap_or_default()
+        self.active_map().map(|file| file.environment).unwrap_or_default()
+    }
+
+    /// The height below which things have fallen off the map, if the map names one.
+    pub fn floor(&self) -> Option<f32> {
+        self.active_map()?.floor
     }
 
     /// What the world is built from.
@@ -170,13 +175,13 @@ impl Content {
         Catalog {
             mods: self.mods.iter().map(describe).collect(),
             archetypes: self.mods.iter().flat_map(|module| module.archetypes.clone()).collect(),
-            map: self.active_map().map(|(map, _)| map.clone()),
+            map: self.active_map().map(|file| file.map.clone()),
             gamemode: position(&self.mods, |module| module.is_gamemode),
             grants: self.grants.to_vec(),
         }
     }
 
-    fn active_map(&self) -> Option<&(roost_world::Map, Environment)> {
+    fn active_map(&self) -> Option<&map::MapFile> {
         self.mods.get(self.map?.0 as usize)?.map.as_ref()
     }
 

@@ -8,6 +8,9 @@ use crate::archetype::three_numbers;
 use crate::problem::{Document, Problem};
 use crate::scene::Scenes;
 
+/// Where players arrive on a map that lists no spawn point.
+const DEFAULT_SPAWN_HEIGHT: f32 = 5.0;
+
 /// How a map is lit. The host only passes it on to clients.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -26,6 +29,14 @@ impl Default for Environment {
     }
 }
 
+/// All that a `map.toml` says.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct MapFile {
+    pub map: Map,
+    pub floor: Option<f32>,
+    pub environment: Environment,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Written {
@@ -40,6 +51,7 @@ struct Ground {
     gltf: Spanned<String>,
     #[serde(default)]
     spawn_points: Vec<Point>,
+    floor: Option<Spanned<f32>>,
 }
 
 #[derive(Deserialize)]
@@ -58,10 +70,7 @@ struct Lighting {
     shadows: Option<bool>,
 }
 
-pub(crate) fn load(
-    file: &Document,
-    scenes: &mut Scenes<'_>,
-) -> Result<(Map, Environment), Problem> {
+pub(crate) fn load(file: &Document, scenes: &mut Scenes<'_>) -> Result<MapFile, Problem> {
     let Written { map, environment } = file.parse_toml()?;
     let number = |written: &Option<Spanned<f32>>, default: f32| match written {
         Some(value) if !value.get_ref().is_finite() => {
@@ -76,7 +85,22 @@ pub(crate) fn load(
             yaw: number(&point.yaw, 0.0)?.to_radians(),
         })
     };
-    let spawn_points = map.spawn_points.iter().map(point).collect::<Result<_, Problem>>()?;
+    let spawn_points: Vec<_> =
+        map.spawn_points.iter().map(point).collect::<Result<_, Problem>>()?;
+    let floor = map.floor.as_ref().map(|written| {
+        let floor = number(&map.floor, 0.0)?;
+        let heights = spawn_points.iter().map(|point| point.position.y);
+        if floor >= heights.reduce(f32::min).unwrap_or(DEFAULT_SPAWN_HEIGHT) {
+            let cause = "the floor is at or above a spawn point, so no one could arrive there";
+            return Err(file.at(
+                written,
+                cause,
+                "put it below all the ground that players walk on",
+            ));
+        }
+        Ok(floor)
+    });
+    let floor = floor.transpose()?;
     let default = Environment::default();
     let environment = Environment {
         sun_direction: environment
@@ -85,5 +109,9 @@ pub(crate) fn load(
         sun_illuminance: number(&environment.sun_illuminance, default.sun_illuminance)?,
         shadows: environment.shadows.unwrap_or(default.shadows),
     };
-    Ok((Map { scene: scenes.load(file, &map.gltf)?.0, spawn_points }, environment))
+    Ok(MapFile {
+        map: Map { scene: scenes.load(file, &map.gltf)?.0, spawn_points },
+        floor,
+        environment,
+    })
 }

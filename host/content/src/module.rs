@@ -9,7 +9,7 @@ use semver::{Version, VersionReq};
 use crate::config::{ModSettings, Settings};
 use crate::half::{self, Half, Realm};
 use crate::manifest::Manifest;
-use crate::map::{self, Environment};
+use crate::map::{self, MapFile};
 use crate::misplaced;
 use crate::problem::Problem;
 use crate::protocol::{self, Signal};
@@ -54,7 +54,7 @@ pub struct Mod {
     pub muted: bool,
     /// The operator's settings for it, as a JSON object.
     pub settings: String,
-    pub(crate) map: Option<(Map, Environment)>,
+    pub(crate) map: Option<MapFile>,
     /// By kind and name, the declarations that only a build which was rolled back had.
     pub(crate) leftovers: BTreeSet<(&'static str, String)>,
 }
@@ -81,7 +81,7 @@ impl Mod {
             .map(|file| map::load(&file, &mut scenes))
             .transpose()?;
         let mut lesser = manifest.warnings.clone();
-        lesser.extend(map.as_ref().and_then(|(map, _)| lack_of_ground(folder, map)));
+        lesser.extend(map.as_ref().and_then(|file| lack_of_ground(folder, &file.map)));
         for name in ["map.toml", "protocol.proto", "protocol.pb"] {
             lesser.extend(misplaced::misnamed(folder.source, &folder.join(name)));
         }

@@ -6,6 +6,7 @@ mod clock;
 mod command;
 mod field;
 mod field_device;
+mod ground;
 mod sdk;
 mod things;
 mod verbs;

@@ -32,6 +32,7 @@ mod overlay;
 mod personas;
 pub(crate) mod players;
 mod random;
+mod recovery;
 pub(crate) mod reload;
 mod requests;
 mod resolve;
@@ -79,6 +80,7 @@ capabilities! {
     lifecycle: lifecycle::Lifecycle,
     players: players::Arrivals,
     actions: actions::Actions,
+    recovery: recovery::Recoveries,
     help: help::Help,
     screens: screens::Screens,
     personas: personas::Personas,

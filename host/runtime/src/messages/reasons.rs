@@ -24,6 +24,7 @@ pub(crate) fn failed(task: &Task, why: &Failure) -> Message {
         Failure::Use(UseMiss::NoBody) => "no-body",
         Failure::Use(UseMiss::Held) => "held",
         Failure::Use(UseMiss::TooSoon) => "too-soon",
+        Failure::Use(UseMiss::InTheWay) => "in-the-way",
         Failure::Use(_) => "nothing-to-use",
         Failure::Unanswered => "unanswered",
         Failure::VerbGone => "verb-gone",

@@ -63,7 +63,10 @@ impl Session {
             personas: config.personas,
             has_save: origin.saved.is_some(),
         };
-        let world = World::new(content.catalog(), config.world_limits.clone(), settings);
+        let mut world = World::new(content.catalog(), config.world_limits.clone(), settings);
+        if let Some(floor) = content.floor() {
+            world.set_floor(floor).expect("the content reader lets only a finite floor through");
+        }
         let kernel = Kernel::new(config.clone(), &content.mods, origin.machine);
         let mut disk = Disk::default();
         disk.has_save = origin.saved.is_some();

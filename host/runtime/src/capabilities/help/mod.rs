@@ -67,7 +67,7 @@ fn help(core: &Core, asker: SessionId, topic: &str) -> Shown {
     let actions = Verb::all().map(|verb| (verb.name(), verb.usage()));
     let built_in = actions.chain(core.player_commands.iter().copied());
     let mut lines: Shown = built_in
-        .filter(|(word, _)| wanted(word))
+        .filter(|(word, _)| wanted(word) && core.world.mod_verb(word).is_none())
         .map(|(word, usage)| Message::new(format!("help-{word}")).with("usage", usage))
         .collect();
     let is_operator = core.players[&asker].is_operator;
