@@ -5,7 +5,7 @@ use parry3d::bounding_volume::Aabb;
 
 use super::grid::{self, SEARCH_CAP};
 use super::walk::{Stride, Walked};
-use super::{PhysicsMut, Space, Stance};
+use super::{PhysicsMut, Space};
 use crate::model::Slot;
 use crate::values::{flat, yaw_toward};
 use crate::{RecoveryCause, WORLD_EXTENT};
@@ -128,7 +128,7 @@ impl PhysicsMut<'_> {
             self.physics.surroundings_beyond(self.cx, self.entities, known, placed, travel);
         let walked = match surroundings.walk(stride) {
             Walked::Inside(Some(out)) if space.is_plain_way_out(placed, out) => {
-                Walked::To(out, Stance::default())
+                Walked::To(out, surroundings.stance_after_push(out, &stride))
             }
             walked => walked,
         };

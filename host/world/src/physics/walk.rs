@@ -118,6 +118,12 @@ impl Surroundings<'_> {
         Walked::To(self.above_ground(at), stance)
     }
 
+    /// How it stands where it was pushed to. A lift that rises into it must gain it as a rider.
+    pub(super) fn stance_after_push(&self, at: Vec3, stride: &Stride) -> Stance {
+        let settled = self.settle(at, 2.0 * SKIN, f32::MIN, stride);
+        settled.map(|(_, stance)| stance).filter(|it| it.on.is_some()).unwrap_or_default()
+    }
+
     fn above_ground(&self, at: Vec3) -> Vec3 {
         let resting = -self.extent.mins.y;
         if self.flat_ground && at.y < resting + SKIN / 4.0 { at.with_y(resting) } else { at }

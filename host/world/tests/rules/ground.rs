@@ -326,6 +326,20 @@ fn a_rider_can_walk_and_jump_and_is_stopped_by_a_wall() {
 
 /// GND-7
 #[test]
+fn a_lift_that_comes_up_from_below_takes_a_body_with_it() {
+    let mut world = world();
+    let lift = world.block(cuboid(4.0, 0.5, 4.0), [0.0, -0.5, 0.0]);
+    let (_, body) = world.player_at("ada", [0.0, 0.9, 0.0]);
+    for _ in 0..128 {
+        world.place(ME, lift, world.at(lift) + Vec3::new(0.05, 0.1, 0.0)).unwrap();
+        world.run(1);
+    }
+    let offset = world.at(body) - world.at(lift);
+    assert!(offset.abs_diff_eq(Vec3::Y * 1.15, 0.3), "{offset}");
+}
+
+/// GND-7
+#[test]
 fn a_part_of_a_scene_carries_its_own_riders() {
     let part = |name: &str, x: f32| Node {
         name: Some(name.into()),
