@@ -54,7 +54,7 @@ impl Entity {
         Ok(entity::set_id(self.handle()?, id)?)
     }
 
-    /// Its key.
+    /// Its key. A part has one of its own.
     pub fn key(&self) -> Result<Key, Refusal> {
         if let Some(key) = self.0.key.get() {
             return Ok(*key);

@@ -86,7 +86,7 @@ pub struct Sighting {
     pub distance: f32,
 }
 
-/// Names an entity in [`read_poses`] and [`write_poses`]. It lasts for the session.
+/// Names an entity or a part in [`read_poses`] and [`write_poses`]. It lasts for the session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Token(u64);

@@ -36,6 +36,12 @@ pub fn with_door(keys: &str) -> Mod {
     kit("a").scene("door", [frame]).archetype("door", &format!("scene = 'door.gltf'; {keys}"))
 }
 
+/// The guest `t:chest`, which is written with the SDK, and a scene for it.
+pub fn with_chest() -> Stage {
+    let lid = Node::cuboid("lid", [0.0, 0.5, 0.0], [1.0, 0.1, 1.0]);
+    Stage::of([Mod::guest("t:chest").scene("chest", [lid])])
+}
+
 /// Ada joins as session 1 and stands at the origin. A body's centre is 0.9 m above its feet.
 pub const ADA: &str = "join ada\nplace ada 0 0.9 0\nwait 2";
 

@@ -18,7 +18,7 @@
 //! # Ok::<(), roost_world::Refusal>(())
 //! ```
 
-// Each group of modules uses only the groups above it, and each system only those before it.
+// Modules use only the groups above their own, and `tests/rules/layers.rs` has the order within each.
 // Plain values and their checks:
 mod catalog;
 mod limits;
@@ -34,7 +34,7 @@ mod geometry;
 mod random;
 mod work;
 
-// The systems, in the order entities, physics, players, then the rest, and actions last:
+// The systems:
 mod actions;
 mod cards;
 mod chat;

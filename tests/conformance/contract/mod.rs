@@ -15,5 +15,6 @@ mod requests;
 mod resolve;
 mod signals;
 mod spatial;
+mod standing;
 mod stranger;
 mod touch;

@@ -12,10 +12,10 @@ fn joins(count: usize) -> String {
 #[test]
 fn a_backlog_is_served_arrivals_requests_presses_signals_then_the_tick() {
     let a = kit("a").hooks("on_join on_tick").signal("Ping", "SERVER_MODS").request("Buy");
-    let game = Stage::of([a, Mod::probe("b").with_client("")])
-        .play(ADA)
-        .play(
-            "
+    let mut game = Stage::of([a, Mod::probe("b").with_client("")]).play(ADA);
+    // They arrive in the reverse of that order.
+    game.play(
+        "
         a: subscribe ping; spawn button 2 1 0
         a: on tick ticks
         a& sleep 1000
@@ -28,12 +28,7 @@ fn a_backlog_is_served_arrivals_requests_presses_signals_then_the_tick() {
         join bot rex
         wait 1s
         ",
-        )
-        .find("t:a ")
-        .iter()
-        .map(|(_, line)| line.split(' ').take(4).collect::<Vec<_>>().join(" "))
-        .take(7)
-        .collect::<Vec<_>>();
+    );
     let expected = [
         "= ok",
         "join 2",
@@ -43,10 +38,10 @@ fn a_backlog_is_served_arrivals_requests_presses_signals_then_the_tick() {
         "signal ping second",
         "tick =",
     ];
-    assert!(
-        game.iter().zip(expected).all(|(line, start)| line[4..].starts_with(start)),
-        "{game:?}"
-    );
+    let lines = game.find("t:a ");
+    let mut lines = lines.iter().filter_map(|(_, line)| line.strip_prefix("t:a "));
+    let served = expected.map(|start| lines.next().map(|it| it.get(..start.len()).unwrap_or(it)));
+    assert_eq!(served, expected.map(Some));
 }
 
 /// LIM-11

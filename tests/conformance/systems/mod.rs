@@ -7,6 +7,7 @@ mod command;
 mod field;
 mod field_device;
 mod ground;
+mod parts;
 mod sdk;
 mod things;
 mod verbs;

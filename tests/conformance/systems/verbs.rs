@@ -2,7 +2,7 @@
 
 use roost_tests::Stage;
 
-use crate::kit::{ADA, alone, kit, pair};
+use crate::kit::{ADA, alone, kit, pair, with_chest};
 
 /// ACT-5
 #[test]
@@ -144,6 +144,25 @@ fn a_clash_of_verbs_is_reported_and_full_names_still_work() {
         see t:b verb 1 wave full
         see t:a verb 1 wave full
         count 3 verb 1 wave
+        ",
+    );
+}
+
+/// ACT-8
+#[test]
+fn a_verb_registered_with_a_capital_answers_in_any_letter_case() {
+    with_chest().play(
+        "
+        join ada
+        as ada Ábrete one
+        as ada ábrete two
+        as ada ÁBRETE three
+        as ada T:Chest/ábrete four
+        wait 1s
+        see opened one
+        then opened two
+        then opened three
+        then opened four
         ",
     );
 }

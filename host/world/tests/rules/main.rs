@@ -6,6 +6,7 @@ mod entities;
 mod field;
 mod ground;
 mod journal;
+mod layers;
 mod movement;
 mod saves;
 mod stage;
