@@ -71,7 +71,7 @@ fn movement_outlasts_standing_until_the_player_steers_or_stops() {
     let walks = "act body go -4 0; act body go -4 -4; act body go -8 -4";
     alone(walks).play("wait 4s\nat ada -8 ~0.9 -4");
     for cancel in ["steer ada 0 1\nsteer ada 0 0", "as ada stop"] {
-        alone(walks).play(&format!("wait 31\n{cancel}\nwait 4s\nat ada ~-2 ~0.9 0"));
+        alone(walks).play(&format!("wait 31\n{cancel}\nwait 4s\nat ada ~-1.6 ~0.9 0"));
     }
 }
 
@@ -144,9 +144,9 @@ fn a_touch_that_a_mod_moved_the_player_into_or_out_of_gives_no_standing() {
         "things write body -6 0.9 0 0 0 0 1",
     ];
     for moves in moves {
-        alone(&format!("spawn pad -6 0.6 0; {moves}")).play(
+        let stage = Stage::of([kit("a").on("contact", "pos @1")]);
+        after_a_press(stage, &format!("spawn pad -6 0.6 0; {moves}")).play(
             "
-            a: on contact pos @1
             wait 3s
             see t:a contact started*player(1)
             see t:a contact = error 100

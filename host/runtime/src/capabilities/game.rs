@@ -89,18 +89,19 @@ impl Game {
     /// Passes on what has happened in the world, outside any call or at the end of a turn.
     pub(crate) fn settle(&mut self) {
         while self.core.world.has_events() {
-            for event in self.core.world.drain_events().collect::<Vec<_>>() {
+            for raised in self.core.world.take_events() {
                 self.core.kernel.charge(price::DELIVERY);
-                self.route(event);
+                self.route(raised);
             }
         }
         self.track(None);
     }
 
-    fn route(&mut self, event: WorldEvent) {
-        match event {
+    fn route(&mut self, raised: roost_world::Raised) {
+        match raised.event {
             WorldEvent::Log { about: Some(module), text } => self.core.kernel.warn(module, text),
             WorldEvent::Log { about: None, text } => self.core.kernel.note(Level::Warn, None, text),
+            event if raised.is_forced => super::touch::route_forced(&mut self.core, &event),
             event => {
                 self.capabilities.find(|it| it.route(&mut self.core, &event).then_some(()));
             }

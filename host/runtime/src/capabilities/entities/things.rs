@@ -1,6 +1,6 @@
 //! `things`: keys, sensing, and poses in bulk.
 
-use roost_world::{EntityId, Quat, Vec3};
+use roost_world::{Quat, Vec3};
 
 use super::LIFECYCLE;
 use crate::bindings::wit::{self, Error, things};
@@ -47,7 +47,7 @@ impl things::Host for Guest {
     }
 
     fn token_of(&mut self, entity: Handle) -> u64 {
-        self.answer(|import| import.handles.entity(&entity).token())
+        self.answer(|import| import.game.core.world.token_of(import.handles.entity(&entity)))
     }
 
     fn read_poses(&mut self, entities: Vec<u64>) -> Result<Vec<f32>, Error> {
@@ -57,7 +57,7 @@ impl things::Host for Guest {
             let (world, caller) = (&import.game.core.world, import.caller());
             let mut numbers = Vec::with_capacity(entities.len() * POSE);
             for token in entities {
-                let pose = world.pose(caller, EntityId::from_token(token))?;
+                let pose = world.pose(caller, world.by_token(token))?;
                 numbers.extend(pose.position.to_array());
                 numbers.extend(pose.rotation.to_array());
             }
@@ -77,13 +77,13 @@ impl things::Host for Guest {
                 );
                 return Err(Code::Host.because(message));
             }
-            let poses = entities.iter().zip(numbers.as_chunks::<POSE>().0).map(|(&token, pose)| {
-                (
-                    EntityId::from_token(token),
-                    Vec3::from_slice(pose),
-                    Some(Quat::from_slice(&pose[3..])),
-                )
-            });
+            let world = &import.game.core.world;
+            let entities: Vec<_> =
+                entities.into_iter().map(|token| world.by_token(token)).collect();
+            let poses =
+                entities.iter().zip(numbers.as_chunks::<POSE>().0).map(|(&entity, pose)| {
+                    (entity, Vec3::from_slice(pose), Some(Quat::from_slice(&pose[3..])))
+                });
             let caller = import.caller();
             Ok(import.world().set_poses(caller, poses)?)
         })

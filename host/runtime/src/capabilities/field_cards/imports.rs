@@ -26,7 +26,11 @@ impl Guest {
         self.answer(|import| {
             let result = match import.game.core.frozen(import.half).filter(|_| changes_world) {
                 Some(why) => Err(Refusal::new(RefusalKind::Refused, why).into()),
-                None => method(&mut import.game.core.world, import.handles.card(card)),
+                None => {
+                    let (card, caller) = (import.handles.card(card), import.caller());
+                    import.world().lend_standing(card, caller);
+                    method(import.world(), card)
+                }
             };
             result.map_err(|error| {
                 import.log_refusal(name, &Code::Host.because(&error));

@@ -1,4 +1,5 @@
-//! Presses and touches. Each lends the handler its target, and gives standing over its player.
+//! Presses and touches. Each lends the handler its target, and gives standing over its player
+//! unless a mod made them do it.
 
 use roost_world::{Caller, ContactEdge, EntityId, Event, PhysicsObject};
 use wasmtime::component::Resource;
@@ -14,29 +15,7 @@ pub(crate) struct Touch;
 
 impl Capability for Touch {
     fn route(&mut self, core: &mut Core, event: &Event) -> bool {
-        match event {
-            Event::Interact { to, player, target, point, distance } => {
-                let (target, point) = (Target::new(target.entity), (*point).into());
-                let call = Interact { target, point, distance: *distance };
-                core.tell_server(*to, core.participant(player.session), call);
-            }
-            Event::Contact { to, target, other, other_entity, point, edge } => {
-                let player = match other {
-                    PhysicsObject::Player(session) => core.participant(*session),
-                    _ => None,
-                };
-                let call = Contact {
-                    target: Target::new(target.entity),
-                    other: other.clone(),
-                    other_entity: *other_entity,
-                    point: (*point).into(),
-                    edge: *edge,
-                };
-                core.tell_server(*to, player, call);
-            }
-            _ => return false,
-        }
-        true
+        route(core, event, true)
     }
 
     fn half_starting(&mut self, core: &mut Core, half: HalfId, resumes: bool) {
@@ -45,6 +24,38 @@ impl Capability for Touch {
             core.world.repeat_contacts(half.module);
         }
     }
+}
+
+/// Passes on a press or a touch that a mod made a player do.
+pub(super) fn route_forced(core: &mut Core, event: &Event) {
+    route(core, event, false);
+}
+
+fn route(core: &mut Core, event: &Event, gives_standing: bool) -> bool {
+    match event {
+        Event::Interact { to, player, target, point, distance } => {
+            let (target, point) = (Target::new(target.entity), (*point).into());
+            let call = Interact { target, point, distance: *distance, gives_standing };
+            core.tell_server(*to, core.participant(player.session), call);
+        }
+        Event::Contact { to, target, other, other_entity, point, edge } => {
+            let player = match other {
+                PhysicsObject::Player(session) => core.participant(*session),
+                _ => None,
+            };
+            let call = Contact {
+                target: Target::new(target.entity),
+                other: other.clone(),
+                other_entity: *other_entity,
+                point: (*point).into(),
+                edge: *edge,
+                gives_standing,
+            };
+            core.tell_server(*to, player, call);
+        }
+        _ => return false,
+    }
+    true
 }
 
 struct Target {
@@ -73,6 +84,7 @@ struct Interact {
     target: Target,
     point: Vec3,
     distance: f32,
+    gives_standing: bool,
 }
 
 impl Call for Interact {
@@ -96,7 +108,7 @@ impl Call for Interact {
     }
 
     fn gives_standing(&self) -> bool {
-        true
+        self.gives_standing
     }
 
     fn begin(&mut self, core: &mut Core, half: HalfId) -> bool {
@@ -112,6 +124,7 @@ struct Contact {
     other_entity: Option<EntityId>,
     point: Vec3,
     edge: ContactEdge,
+    gives_standing: bool,
 }
 
 impl Call for Contact {
@@ -146,7 +159,7 @@ impl Call for Contact {
     }
 
     fn gives_standing(&self) -> bool {
-        true
+        self.gives_standing
     }
 
     fn begin(&mut self, core: &mut Core, half: HalfId) -> bool {
