@@ -78,6 +78,15 @@ fn the_log_takes_a_mods_share_and_still_shows_its_panic_and_other_mods() {
 
 /// SBX-3
 #[test]
+fn control_characters_count_as_the_escapes_that_they_are_written_as() {
+    let mut game = flood(&format!("repeat 20 print {}", "%01".repeat(1000)));
+    let records = (0..128).flat_map(|_| game.session.tick([]));
+    let written: usize = records.map(|record| record.to_string().len()).sum();
+    assert_at_the_budget(written);
+}
+
+/// SBX-3
+#[test]
 fn an_overlay_past_the_budget_waits_and_ends_on_its_newest_text() {
     let stage = Stage::of([Mod::probe("a").with_client("")])
         .limits("player_burst_bytes = 1000; player_bytes_per_second = 1000");
@@ -102,4 +111,9 @@ fn help_and_who_are_metered_for_each_player_and_for_all() {
         .play(&crowd().map(|name| format!("as {name} who\n")).collect::<String>());
     assert_eq!(game.find("many players are asking at once").len(), 599);
     game.play("wait 1s\nforget\nas p7 who\nsee to:p7 *p599");
+
+    for _ in 0..128 {
+        game.play("as p1 who");
+    }
+    game.play("count 2 to:p1 *p599\nas p2 help\nnever many players");
 }

@@ -197,3 +197,21 @@ fn alarms_roll_back_with_storage_and_count_against_its_limits() {
         ",
     );
 }
+
+/// CLK-3, REC-1
+#[test]
+fn a_session_that_starts_from_a_saved_clock_and_alarm_replays() {
+    let stage = stage();
+    let mut game = at(&stage, "2027-03-01T12:00:00Z");
+    let before = (game.session.state_hash(), game.status("t:alarmist").storage_bytes);
+    game.play("verb set soon 1");
+    assert_ne!(game.session.state_hash(), before.0);
+    assert!(game.status("t:alarmist").storage_bytes > before.1);
+    drop(game);
+
+    let file = stage.path().join("session.roost");
+    let mut game = stage.start_with(saving(&stage).record(&file));
+    let transcript = game.play(&format!("wait 2s\nsee soon due {}", NOON + 1)).transcript();
+    game.session.finish().unwrap();
+    assert_replays(&file, &transcript);
+}

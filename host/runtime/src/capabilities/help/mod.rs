@@ -15,6 +15,8 @@ use crate::messages::Message;
 /// Lines of help and names, for all players. Each takes up to 5 µs to translate and wrap, so the
 /// burst is worth about 2 ms, and the rate a tenth of that on each tick.
 const ENTRIES: Rate = Rate { per_second: 4096, burst: 512 };
+/// A longer answer counts as several, so that no one player can use up what all share.
+const ENTRIES_PER_ASK: u64 = 50;
 
 #[derive(Default)]
 pub(crate) struct Help {
@@ -49,6 +51,7 @@ impl Capability for Help {
             }
         };
         self.entries.overdraw(now, ENTRIES, entries as u64);
+        self.asked.entry(by).or_default().overdraw(now, rate, entries as u64 / ENTRIES_PER_ASK);
         Some(answer)
     }
 
