@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -15,6 +15,8 @@ use crate::project::is_own;
 
 /// Editors save in several steps, which count as one change if they come this close together.
 const QUIET: Duration = Duration::from_millis(60);
+/// Changes that are kept while a build runs. One is enough to cause the next.
+const QUEUED_EVENTS: usize = 1 << 16;
 /// The kinds of file that cargo or the host reads.
 const EXTENSIONS: [&str; 10] =
     ["rs", "wit", "toml", "proto", "gltf", "glb", "bin", "wav", "ogg", "wasm"];
@@ -31,7 +33,9 @@ pub struct Watch {
 
 impl Watch {
     pub fn new<'a>(project: &Path, mods: impl IntoIterator<Item = &'a Path>) -> Result<Self> {
-        let (sender, events) = channel();
+        let (sender, events) = sync_channel(QUEUED_EVENTS);
+        // Waiting for room would also hold up the requests to watch more.
+        let sender = move |event| _ = sender.try_send(event);
         let mut watch = Self {
             watcher: notify::recommended_watcher(sender)?,
             events,

@@ -21,7 +21,7 @@ fn keeper() -> Mod {
 /// OUR-5, STO-7
 #[test]
 fn a_save_in_each_format_opens_whole_and_again() {
-    for name in ["save-1.db"] {
+    for name in ["save-1.db", "save-2.db"] {
         let stage = Stage::of([keeper()]);
         stage.write("data/roost.db", fs::read(sample(name)).unwrap());
         stage.start_with(saving(&stage)).session.finish().unwrap();
@@ -80,7 +80,7 @@ fn events(transcript: &str) -> Vec<&str> {
 /// REC-4
 #[test]
 fn a_recording_in_each_format_plays_as_it_did_when_it_was_made() {
-    for name in ["recording-1"] {
+    for name in ["recording-1", "recording-2"] {
         let mut replay = Replay::open(host(), sample(&format!("{name}.roost"))).unwrap();
         let (transcript, differing) = play_back(&mut replay);
         assert!(replay.ended_in_order());

@@ -41,8 +41,7 @@ impl FieldTable {
         entities: &Entities,
         caller: Caller,
         id: EntityId,
-        component: u32,
-        fields: &[u32],
+        (component, fields): (u32, &[u32]),
         mut found: impl FnMut(u32, Value),
     ) -> Result<(), Refusal> {
         let row = Row::numbered(component)?;

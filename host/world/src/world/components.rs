@@ -25,7 +25,7 @@ impl World {
         fields: &[u32],
         found: impl FnMut(u32, Value),
     ) -> Result<(), Refusal> {
-        self.fields.read(&self.cx, &self.entities, caller, id, component, fields, found)
+        self.fields.read(&self.cx, &self.entities, caller, id, (component, fields), found)
     }
 
     /// Writes all the fields, or none.

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use roost_host::scenario::console_forms;
 use roost_host::{Host, HostOptions, Replay};
+use roost_tests::Mod;
 use roost_tests::Stage;
 use roost_tests::guests::repository;
-use roost_tests::{Mod, Stage};
 
 use super::*;
 
