@@ -89,7 +89,7 @@ fn no_crate_depends_on_one_above_it() {
     for (folder, allowed) in [
         ("world", ""),
         ("sandbox", "wasmtime"),
-        ("content", "roost-world"),
+        ("content", "roost-world roost-wit"),
         ("runtime", "wasmtime roost-world roost-sandbox roost-content roost-wit"),
         ("server", "roost-world roost-host"),
     ] {

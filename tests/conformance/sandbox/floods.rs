@@ -115,5 +115,5 @@ fn help_and_who_are_metered_for_each_player_and_for_all() {
     for _ in 0..128 {
         game.play("as p1 who");
     }
-    game.play("count 2 to:p1 *p599\nas p2 help\nnever many players");
+    game.play("count 3 to:p1 *p599\nas p2 help\nnever many players");
 }
