@@ -41,7 +41,8 @@ impl ServerMod for Alarmist {
         })?;
         verbs::operator("time", "", |_: &mut Self, _, _, _| {
             let [sdk, wasi] = [clock::now(), SystemTime::now()];
-            let milliseconds = |time: SystemTime| time.duration_since(UNIX_EPOCH).unwrap().as_millis();
+            let milliseconds =
+                |time: SystemTime| time.duration_since(UNIX_EPOCH).unwrap().as_millis();
             info!("it is {} and {}", milliseconds(sdk), milliseconds(wasi));
             Ok(())
         })?;
