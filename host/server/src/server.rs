@@ -50,6 +50,9 @@ pub struct Server {
     console_inputs: mpsc::Receiver<ConsoleInput>,
 }
 
+// The first release had this automatically. Running a server consumes it, so none is seen after a panic.
+impl std::panic::UnwindSafe for Server {}
+
 impl Server {
     /// Takes an address such as `127.0.0.1:7878`, and reads the data folder. Doing so before the
     /// session starts means that a busy port leaves saves and recordings untouched.
