@@ -110,7 +110,7 @@ fn help_and_who_are_metered_for_each_player_and_for_all() {
     game.play("wait 1s\nforget")
         .play(&crowd().map(|name| format!("as {name} who\n")).collect::<String>());
     assert_eq!(game.find("many players are asking at once").len(), 599);
-    game.play("wait 1s\nforget\nas p7 who\nsee to:p7 *p599");
+    game.play("wait 1s\nforget\nas p7 who\nsee to:p7 *p599\nwait 1s");
 
     for _ in 0..128 {
         game.play("as p1 who");
