@@ -13,7 +13,10 @@ fn main() {
             ($($generator:ident)::+, {{ $($options:tt)* }}) => {{
                 $($generator)::+!({{ path: {packages:?}, $($options)* }});
             }};
-        }}"
+        }}
+
+        /// The folder that holds `host.wit`, `ext` and `std`, where this crate was compiled.
+        pub const FOLDER: &str = {folder:?};"
     );
     let out = env::var("OUT_DIR").expect("cargo sets it");
     fs::write(Path::new(&out).join("bindings.rs"), code).expect("OUT_DIR can be written");

@@ -41,7 +41,12 @@ pub struct Alarm {
 
 thread_local!(static ALARMS: Listeners<Alarm> = Listeners::new("an alarm's handler"));
 
-fn time(milliseconds: u64) -> SystemTime {
+pub(crate) fn milliseconds(time: SystemTime) -> u64 {
+    let since_1970 = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+    since_1970.as_millis().try_into().unwrap_or(u64::MAX)
+}
+
+pub(crate) fn time(milliseconds: u64) -> SystemTime {
     SystemTime::UNIX_EPOCH + Duration::from_millis(milliseconds)
 }
 
@@ -53,9 +58,8 @@ pub fn now() -> SystemTime {
 /// Sets an alarm, or moves the one of that name. Like a write to storage, this is undone if the
 /// handler fails.
 pub fn set_alarm(name: &str, at: SystemTime) -> Result<(), Refusal> {
-    let since_1970 = at.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
     storage::note_write();
-    Ok(clock::set_alarm(name, since_1970.as_millis().try_into().unwrap_or(u64::MAX))?)
+    Ok(clock::set_alarm(name, milliseconds(at))?)
 }
 
 /// Removes an alarm, if there is one of that name.

@@ -29,6 +29,7 @@
 //! A client half implements [`client::ClientMod`], and may use [`client`], [`signal`], [`audio`],
 //! [`session`] and [`Request::ask`]. The rest is for server halves.
 
+pub mod accounts;
 pub mod actions;
 pub mod audio;
 #[doc(hidden)]
@@ -43,9 +44,13 @@ mod entity;
 mod error;
 pub mod field;
 pub mod gamemode;
+pub mod guards;
 mod ids;
 mod logging;
+pub mod mail;
 mod math;
+pub mod moderation;
+pub mod permissions;
 pub mod pets;
 mod player;
 pub mod random;
@@ -53,6 +58,7 @@ pub mod recovery;
 mod request;
 mod script;
 mod server;
+pub mod services;
 pub mod session;
 pub mod settings;
 pub mod signal;
@@ -74,6 +80,7 @@ pub use player::Player;
 pub use request::Request;
 #[cfg(feature = "protocol")]
 pub use roost_sdk_macros::protocol;
+pub use roost_sdk_macros::{provide_service, use_service};
 pub use script::{Script, ScriptGuard, script};
 pub use server::{Contact, Edge, Hit, LeaveReason, ServerMod};
 pub use {anyhow, glam, log};
@@ -94,9 +101,10 @@ pub mod prelude {
     pub use crate::time::{self, Ticks, seconds, sleep};
     pub use crate::{
         Color, Contact, Context, Edge, Entity, Hit, Key, Label, LeaveReason, Player, Point, Pose,
-        ProfileId, Result, Script, ServerMod, SessionId, SourceId, Target, audio, chat, client_mod,
-        clock, decline, gamemode, random, script, server_mod, session, settings, signal, storage,
-        verbs,
+        ProfileId, Result, Script, ServerMod, SessionId, SourceId, Target, UserId, accounts, audio,
+        chat, client_mod, clock, decline, gamemode, guards, mail, moderation, permissions,
+        provide_service, random, script, server_mod, services, session, settings, signal, storage,
+        use_service, verbs,
     };
 }
 
@@ -105,7 +113,9 @@ pub mod prelude {
 pub mod __private {
     #[cfg(feature = "protocol")]
     pub use prost;
+    pub use wit_bindgen;
 
     pub use crate::client::Exports as ClientExports;
     pub use crate::server::Exports as ServerExports;
+    pub use crate::services::{call_service, serve_service};
 }

@@ -150,6 +150,10 @@ pub(crate) fn run_woken() {
     }
 }
 
+pub(crate) fn any_woken() -> bool {
+    WOKEN.with_borrow(|woken| !woken.is_empty())
+}
+
 /// The script that is running, or the default value in a handler.
 pub(crate) fn current() -> Script {
     CURRENT.get()

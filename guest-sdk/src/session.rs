@@ -1,8 +1,10 @@
 //! Who is here.
 
-use crate::bindings::ext::{actions, personas};
+use glam::Vec3;
+
+use crate::bindings::ext::{actions, personas, teleport};
 use crate::bindings::host::{entity, session};
-use crate::{Entity, ProfileId, Refusal, SessionId};
+use crate::{Declined, Entity, ProfileId, Refusal, RefusalKind, Result, SessionId};
 
 /// Everyone present, bots included.
 pub fn participants() -> Vec<SessionId> {
@@ -39,6 +41,15 @@ impl SessionId {
     /// Gives a bot a persona, which a bot of that name gets again in later sessions. For server halves.
     pub fn give_persona(self) -> Result<ProfileId, Refusal> {
         Ok(personas::give(self.0)?.into())
+    }
+
+    /// Moves them to the free spot nearest to a point. It needs the power `teleport`. If another mod's
+    /// guard denies it, the error is [`Declined`] with that guard's reason.
+    pub fn teleport(self, to: Vec3) -> Result {
+        teleport::teleport(self.0, to.into()).map_err(|error| match Refusal::from(error) {
+            denial if denial.kind() == RefusalKind::World => Declined(denial.to_string()).into(),
+            refusal => refusal.into(),
+        })
     }
 
     /// Shows them a line of text. For server halves.

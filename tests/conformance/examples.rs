@@ -80,13 +80,13 @@ fn the_door_shuts_whenever_its_session_ended() {
 
 #[test]
 fn the_bank_opens_no_account_for_a_guest() {
-    Stage::of([Mod::example("roost:bank")]).play(
+    Stage::of(crate::kit::bank()).play(
         "
         join ada
         join guest gus
         as ada pay gus 30
         wait 8
-        see Both of you need a lasting persona
+        see Nobody called gus has an account here.
         leave gus
         wait 8
         verb audit

@@ -15,6 +15,11 @@ pub fn kit(name: &str) -> Mod {
         .cuboid("apple", [0.2; 3], "kind = 'item'")
 }
 
+/// The bank, and the economy that keeps its coins.
+pub fn bank() -> [Mod; 2] {
+    [Mod::example("std:economy").setting("trusted = ['roost:bank']"), Mod::example("roost:bank")]
+}
+
 /// A kit alone, as `a`.
 pub fn alone() -> Stage {
     Stage::of([kit("a")])

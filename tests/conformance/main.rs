@@ -19,3 +19,4 @@ mod sandbox;
 mod scenario;
 mod scripts;
 mod systems;
+mod together;

@@ -1,6 +1,6 @@
 //! `config/server.toml`: the operator's choices. Any fault in it stops startup.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -10,7 +10,7 @@ use crate::grants::{Rule, RuleEntry};
 use crate::problem::{Document, Problem};
 use crate::source::Source;
 use crate::syntax::{MOD_ID_RULE, is_mod_id};
-use crate::tuning;
+use crate::{Power, Role, roles, services, tuning};
 
 const DEFAULT_PATH: &str = "config/server.toml";
 const MAX_TICK_RATE: u32 = 1000;
@@ -38,6 +38,10 @@ pub struct Config {
     pub limits: crate::Limits,
     /// The simulation's part of `[limits]`.
     pub world_limits: roost_world::Limits,
+    /// The mod chosen for a service, by the service's name without a version.
+    pub services: BTreeMap<String, String>,
+    /// By name.
+    pub roles: BTreeMap<String, Role>,
 }
 
 /// The whole file, checked as far as it can be without knowing which mods are installed.
@@ -52,6 +56,7 @@ pub(crate) struct Settings {
     pub rules: Vec<Rule>,
     pub muted: Vec<Spanned<String>>,
     pub mods: BTreeMap<Spanned<String>, ModSettings>,
+    pub services: services::Choices,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -60,6 +65,7 @@ pub(crate) struct ModSettings {
     pub disabled_hooks: Vec<Spanned<String>>,
     settings: BTreeMap<Spanned<String>, toml::Value>,
     pub spawn_foreign: Option<bool>,
+    pub powers: BTreeSet<Power>,
 }
 
 #[derive(Default, Deserialize)]
@@ -73,6 +79,8 @@ struct Written {
     _limits: BTreeMap<String, IgnoredAny>,
     audio: Audio,
     mods: BTreeMap<Spanned<String>, ModSettings>,
+    services: services::Choices,
+    roles: roles::WrittenRoles,
 }
 
 #[derive(Default, Deserialize)]
@@ -116,13 +124,12 @@ impl Settings {
         let path = source.option("config").unwrap_or_else(|| DEFAULT_PATH.to_owned());
         let file = source.text(&path).map_err(|problem| vec![problem])?;
         let file = file.unwrap_or(Document { path, text: "".into() });
-        let Written { session, content, grants, audio, mods, .. } =
+        let Written { session, content, grants, audio, mods, services, roles, .. } =
             file.parse_toml().map_err(|problem| vec![problem])?;
         let mut problems = Vec::new();
 
-        for id in
-            audio.muted_mods.iter().chain(mods.keys()).chain(&session.gamemode).chain(&session.map)
-        {
+        let chosen = session.gamemode.iter().chain(&session.map).chain(services.values());
+        for id in audio.muted_mods.iter().chain(mods.keys()).chain(chosen) {
             problems.extend(file.mod_id(id).err());
         }
         for (flag, id) in ["map", "gamemode"].map(|flag| (flag, source.option(flag))) {
@@ -165,6 +172,7 @@ impl Settings {
             .iter()
             .filter_map(|rule| rule.check(&file).map_err(|bad| problems.push(bad)).ok());
         let rules = rules.collect();
+        let roles = roles::read_roles(&file, &roles).map_err(|bad| problems.push(bad));
         let (limits, world_limits) = tuning::read(&file, &mut problems);
         if !problems.is_empty() {
             problems.sort_by_cached_key(Problem::position);
@@ -181,6 +189,13 @@ impl Settings {
             gains,
             limits,
             world_limits,
+            services: services
+                .iter()
+                .map(|(service, id)| {
+                    (services::without_version(service.get_ref()).to_owned(), id.get_ref().clone())
+                })
+                .collect(),
+            roles: roles.unwrap_or_default(),
         };
         let (list, gamemode, map, muted) =
             (session.mods, session.gamemode, session.map, audio.muted_mods);
@@ -194,6 +209,7 @@ impl Settings {
             rules,
             muted,
             mods,
+            services,
         })
     }
 }

@@ -27,11 +27,14 @@ mod manifest;
 mod map;
 mod misplaced;
 mod module;
+mod powers;
 mod problem;
 mod protocol;
 mod reload;
+mod roles;
 mod scene;
 mod selection;
+mod services;
 mod sound;
 mod source;
 mod syntax;
@@ -49,9 +52,12 @@ pub use crate::layout::{Installed, Options};
 pub use crate::limits::Limits;
 pub use crate::map::Environment;
 pub use crate::module::Mod;
+pub use crate::powers::Power;
 pub use crate::problem::{ContentError, Problem, Severity};
 pub use crate::protocol::{Audience, Signal};
 pub use crate::reload::{Rescan, Update};
+pub use crate::roles::{Permission, Role};
+pub use crate::services::Service;
 pub use crate::sound::Sound;
 pub use crate::source::Bundle;
 pub use crate::syntax::is_name;
@@ -218,6 +224,7 @@ impl Content {
         if source.option("only").is_none() {
             problems.extend(idle.into_iter().filter_map(Result::err));
         }
+        problems.extend(services::warnings(&settings, &mods).into_iter().map(Problem::warning));
         problems.extend(idle_choices(&settings, &workshop, &mods, selection.map.is_some()));
         Ok(Self {
             config: Arc::new(settings.config.clone()),

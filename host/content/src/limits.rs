@@ -88,6 +88,14 @@ pub struct Limits {
     pub lines_told_per_tick: usize,
     /// Bytes in a line that a player types or is told.
     pub line_bytes: usize,
+    /// Ticks for which a mod waits for a service's answer.
+    pub service_ticks: u64,
+    /// Calls of services that may be under way, each made by the one before.
+    pub service_depth: usize,
+    /// Bytes in a service's arguments, or in its answer. Each value counts 8 besides its text.
+    pub service_bytes: usize,
+    /// Bytes in one piece of mail.
+    pub mail_bytes: usize,
 }
 
 impl Default for Limits {
@@ -133,6 +141,10 @@ impl Default for Limits {
             quarantine_seconds: 60,
             lines_told_per_tick: 64,
             line_bytes: 2048,
+            service_ticks: 16,
+            service_depth: 8,
+            service_bytes: 256 << 10,
+            mail_bytes: 4096,
         }
     }
 }

@@ -12,6 +12,7 @@ use crate::half::{Listed, Realm, Section};
 use crate::problem::{Document, Problem};
 use crate::source::Folder;
 use crate::syntax::suggest;
+use crate::{Permission, Power, Service, roles, services};
 
 const TABLES: [&str; 4] = ["mod", "needs", "declares", "roost"];
 const DECLARATIONS: [&str; 6] = ["roles", "sounds", "body-rows", "archetype", "server", "client"];
@@ -61,6 +62,10 @@ struct Declares {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct Extensions {
     save_entities: bool,
+    provides: Vec<Spanned<String>>,
+    uses: Vec<Spanned<String>>,
+    wants: BTreeSet<Power>,
+    permissions: BTreeMap<Spanned<String>, Permission>,
 }
 
 #[derive(Deserialize)]
@@ -76,6 +81,10 @@ pub(crate) struct Manifest {
     pub is_gamemode: bool,
     pub wants_labels: bool,
     pub saves_entities: bool,
+    pub provides: Vec<Service>,
+    pub uses: Vec<Service>,
+    pub wants: BTreeSet<Power>,
+    pub permissions: BTreeMap<String, Permission>,
     pub sounds: Vec<Spanned<String>>,
     pub archetypes: Vec<ArchetypeEntry>,
     pub server: Option<Listed>,
@@ -137,6 +146,10 @@ impl Manifest {
             is_gamemode: !declares.roles.is_empty(),
             wants_labels: !declares.body_rows.is_empty(),
             saves_entities: roost.save_entities,
+            provides: services::read_list(&file, &roost.provides)?,
+            uses: services::read_list(&file, &roost.uses)?,
+            wants: roost.wants,
+            permissions: roles::read_permissions(&file, roost.permissions)?,
             server: declares
                 .server
                 .map(|section| section.check(&file, Realm::Server))

@@ -17,6 +17,7 @@ use crate::scene::{self, Scenes};
 use crate::sound::{self, Sound};
 use crate::source::Folder;
 use crate::syntax::suggest;
+use crate::{Permission, Power, Service};
 
 /// An enabled mod, together with what the operator has set for it.
 #[derive(Clone, Debug)]
@@ -54,6 +55,16 @@ pub struct Mod {
     pub muted: bool,
     /// The operator's settings for it, as a JSON object.
     pub settings: String,
+    /// The services that it offers other mods.
+    pub provides: Vec<Service>,
+    /// The services that it calls.
+    pub uses: Vec<Service>,
+    /// The powers that it asks for. [`has_power`](Self::has_power) says which it has.
+    pub wants: BTreeSet<Power>,
+    /// Those that it declares, by their bare names.
+    pub permissions: BTreeMap<String, Permission>,
+    /// The powers that the operator offers it.
+    pub(crate) given: BTreeSet<Power>,
     pub(crate) map: Option<MapFile>,
     /// By kind and name, the declarations that only a build which was rolled back had.
     pub(crate) leftovers: BTreeSet<(&'static str, String)>,
@@ -112,9 +123,8 @@ impl Mod {
         for input in client.iter_mut().flat_map(|half| &mut half.inputs) {
             input.disabled = own.disabled_hooks.iter().any(|hook| *hook.get_ref() == input.name);
         }
-        problems.extend(lesser.into_iter().map(|problem| problem.of_mod(id)));
 
-        Ok(Self {
+        let module = Self {
             id: id.into(),
             version: manifest.version.clone(),
             folder: folder.path.to_owned(),
@@ -136,9 +146,17 @@ impl Mod {
             muted: !operator.config.audio_enabled
                 || operator.muted.iter().any(|muted| muted.get_ref() == id),
             settings: own.json(),
+            provides: manifest.provides.clone(),
+            uses: manifest.uses.clone(),
+            wants: manifest.wants.clone(),
+            permissions: manifest.permissions.clone(),
+            given: own.powers.clone(),
             map,
             leftovers: BTreeSet::new(),
-        })
+        };
+        lesser.extend(module.lack_of_powers());
+        problems.extend(lesser.into_iter().map(|problem| problem.of_mod(id)));
+        Ok(module)
     }
 }
 

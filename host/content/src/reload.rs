@@ -147,6 +147,10 @@ impl Mod {
             version: earlier.version.clone(),
             server: earlier.server.clone(),
             client: earlier.client.clone(),
+            provides: earlier.provides.clone(),
+            uses: earlier.uses.clone(),
+            wants: earlier.wants.clone(),
+            permissions: earlier.permissions.clone(),
             leftovers: since.chain(earlier.leftovers.iter().cloned()).collect(),
             ..self.clone()
         }

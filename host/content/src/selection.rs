@@ -25,7 +25,7 @@ pub(crate) fn is_stock(id: &str) -> bool {
 pub(crate) type Manifests = BTreeMap<String, Result<Manifest, Problem>>;
 
 pub(crate) struct Selection {
-    /// Installed mods, each after those that it needs. Some may yet prove broken.
+    /// Installed mods, each after those that it needs or whose services it uses. Some may yet prove broken.
     pub order: Vec<String>,
     pub map: Option<String>,
     pub warnings: Vec<Problem>,
@@ -232,16 +232,46 @@ impl<'a> Selector<'a> {
         }
     }
 
+    /// For each mod, those that must start before it: its needs, and the providers of what it uses. A
+    /// use that would close a cycle is passed over, since only a need must be met.
+    fn prerequisites<'r>(
+        &self,
+        ranks: &'r BTreeMap<String, usize>,
+    ) -> BTreeMap<&'r String, BTreeSet<&'r String>> {
+        let enabled = |id| Some(ranks.get_key_value::<String>(id)?.0);
+        let needs = |id: &'r String| (id, self.needs(id).filter_map(enabled).collect());
+        let mut before: BTreeMap<_, BTreeSet<_>> = ranks.keys().map(needs).collect();
+        let manifests = || ranks.keys().filter_map(|id| Some((id, self.manifest(id)?)));
+        let mut providers: BTreeMap<&str, Vec<&String>> = BTreeMap::new();
+        for (id, manifest) in manifests() {
+            manifest.provides.iter().for_each(|it| providers.entry(&it.name).or_default().push(id));
+        }
+        for (user, manifest) in manifests() {
+            for &provider in
+                manifest.uses.iter().filter_map(|it| providers.get(&*it.name)).flatten()
+            {
+                let (mut reached, mut pending) = (BTreeSet::new(), vec![provider]);
+                while let Some(id) = pending.pop() {
+                    if reached.insert(id) {
+                        pending.extend(&before[id]);
+                    }
+                }
+                if !reached.contains(user) {
+                    before.entry(user).or_default().insert(provider);
+                }
+            }
+        }
+        before
+    }
+
     fn sort(&mut self, ranks: &BTreeMap<String, usize>) -> Vec<String> {
         let mut waiting: BTreeMap<&String, BTreeSet<&String>> = BTreeMap::new();
         let mut needed_by: BTreeMap<&String, Vec<&String>> = BTreeMap::new();
         let mut ready = BTreeSet::new();
-        for (id, rank) in ranks {
-            let needs: BTreeSet<_> =
-                self.needs(id).filter(|need| ranks.contains_key(*need)).collect();
+        for (id, needs) in self.prerequisites(ranks) {
             needs.iter().for_each(|need| needed_by.entry(need).or_default().push(id));
             match needs.is_empty() {
-                true => drop(ready.insert((rank, id))),
+                true => drop(ready.insert((&ranks[id], id))),
                 false => drop(waiting.insert(id, needs)),
             }
         }

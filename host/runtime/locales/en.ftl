@@ -15,6 +15,10 @@ refused-queue-full = Refused `{ $action }`: your queue is full, with { $cap } ac
 refused-too-fast = Refused `{ $action }`: too fast, at most { $cap } a second.
 server-busy = Refused `{ $action }`: many players are asking at once. Try again in a moment.
 refused-operators-only = Refused `{ $action }`: it is for operators only.
+refused-not-permitted = Refused `{ $action }`: you need the permission { $permission }.
+refused-no-roles = Refused `{ $action }`: you need an operator's token, or the permission { $permission }.
+refused-against-operator = Refused `{ $action }`: only an operator can do that to an operator.
+unknown-console-line = The console has no line `{ $word }`. Type `!help` for those that you may run.
 refused-other = Refused `{ $action }`: { $reason }
 
 cancelled = Cancelled `{ $action }`.

@@ -15,6 +15,10 @@ refused-queue-full = Rechazado `{ $action }`: tu cola está llena, con { $cap } 
 refused-too-fast = Rechazado `{ $action }`: demasiado rápido, como máximo { $cap } por segundo.
 server-busy = Rechazado `{ $action }`: muchos jugadores preguntan a la vez. Inténtalo de nuevo en un momento.
 refused-operators-only = Rechazado `{ $action }`: es solo para operadores.
+refused-not-permitted = Rechazado `{ $action }`: necesitas el permiso { $permission }.
+refused-no-roles = Rechazado `{ $action }`: necesitas un token de operador, o el permiso { $permission }.
+refused-against-operator = Rechazado `{ $action }`: solo un operador puede hacerle eso a otro.
+unknown-console-line = La consola no tiene la orden `{ $word }`. Escribe `!help` para ver las que puedes usar.
 refused-other = Rechazado `{ $action }`: { $reason }
 
 cancelled = Cancelado `{ $action }`.

@@ -11,6 +11,8 @@ roost_wit::bindings!(wasmtime::component::bindgen, {
         }
     ",
     world: "roost:runtime/both-halves",
+    // It waits for guards.
+    imports: { "roost:ext/teleport.teleport": async },
 });
 
 /// The generated interfaces under short names.

@@ -1,9 +1,14 @@
 //! Where compiled mods are kept between starts.
 
+use std::collections::VecDeque;
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
-use wasmtime::{Cache, CacheConfig};
+use parking_lot::Mutex;
+use roost_sandbox::CompileError;
+use wasmtime::component::Component;
+use wasmtime::{Cache, CacheConfig, Engine};
 
 /// Wasmtime's clean-up deletes whatever it does not recognise, so it gets a folder to itself.
 const OWN_FOLDER: &str = "roost-compiled-mods";
@@ -29,4 +34,32 @@ pub(crate) fn open(parent: &Path) -> Result<Cache, String> {
             parent.display()
         )
     })
+}
+
+/// The components compiled last, newest first. Even from the folder, one takes milliseconds to load,
+/// and each scenario of a test run starts the same mods.
+#[derive(Default)]
+pub(crate) struct Recent(Mutex<VecDeque<(Arc<[u8]>, Component)>>);
+
+impl Recent {
+    /// Of WebAssembly. Its machine code is a few times larger.
+    const BYTES: usize = 32 << 20;
+
+    pub(crate) fn compile(
+        &self,
+        engine: &Engine,
+        wasm: &Arc<[u8]>,
+    ) -> Result<Component, CompileError> {
+        if let Some((_, known)) = self.0.lock().iter().find(|(bytes, _)| bytes == wasm) {
+            return Ok(known.clone());
+        }
+        let component = roost_sandbox::compile(engine, wasm)?;
+        let (mut recent, mut total) = (self.0.lock(), 0);
+        recent.push_front((wasm.clone(), component.clone()));
+        recent.retain(|(bytes, _)| {
+            total += bytes.len();
+            total <= Self::BYTES
+        });
+        Ok(component)
+    }
 }

@@ -57,6 +57,7 @@ impl HostOptions {
 #[derive(Clone)]
 pub struct Host {
     linker: Arc<Linker<Guest>>,
+    recent: Arc<cache::Recent>,
     cache_problem: Option<Arc<str>>,
 }
 
@@ -85,7 +86,7 @@ impl Host {
             Ok(linker)
         };
         let linker = link().map_err(|error| Error::Engine(format!("{error:#}")))?;
-        Ok(Self { linker: Arc::new(linker), cache_problem })
+        Ok(Self { linker: Arc::new(linker), recent: Arc::default(), cache_problem })
     }
 
     /// Why compiled mods are not being kept, with the fix, if the cache's folder cannot be used.
@@ -98,7 +99,12 @@ impl Host {
         let mut problems = Vec::new();
         let mut compile = |side, half: &Option<crate::content::Half>| {
             let half = half.as_ref()?;
-            let build = Build::compile(&self.linker, side, &half.bytes);
+            let build = Build::link(
+                &self.linker,
+                module,
+                side,
+                self.recent.compile(self.linker.engine(), &half.bytes),
+            );
             build
                 .map_err(|problem| problems.push(format!("{} {problem}", half.file)))
                 .ok()

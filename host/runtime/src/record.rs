@@ -41,6 +41,11 @@ pub enum Report {
     Rejected { text: String },
     /// A participant arrived and got this session number.
     Joined { player: Arc<str>, session: u64 },
+    /// A guard kept someone from joining.
+    TurnedAway { player: Arc<str>, reason: String },
+    /// A console line that only a live server can carry out, such as a ban. A player with the
+    /// permission ran it, or with `None` a mod with the power.
+    ServerLine { player: Option<Arc<str>>, line: String },
     /// A participant departed.
     Left { player: Arc<str>, session: u64, reason: LeaveReason },
     /// A line of text for one player, from the host or a mod.
@@ -105,6 +110,10 @@ impl Display for Report {
             Self::Joined { player, session } => {
                 write!(f, "host {player} joined (session {session})")
             }
+            Self::TurnedAway { player, reason } => {
+                write!(f, "host {player} was turned away: {reason}")
+            }
+            Self::ServerLine { line, .. } => write!(f, "host for the live server: {line}"),
             Self::Left { player, reason, .. } => match reason {
                 LeaveReason::Quit => write!(f, "host {player} left"),
                 LeaveReason::Kicked => write!(f, "host {player} left (kicked)"),

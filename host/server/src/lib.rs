@@ -32,7 +32,6 @@
 #![warn(missing_docs)]
 
 mod assets;
-mod caseless;
 mod client;
 mod console;
 mod error;
@@ -57,7 +56,7 @@ mod tests {
     use std::path::Path;
 
     /// A module may use only those after it.
-    const LAYERS: &str = "server net relay console metrics game client outbox moderation caseless \
+    const LAYERS: &str = "server net relay console metrics game client outbox moderation \
                           token assets files protocol error";
 
     #[test]

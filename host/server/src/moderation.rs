@@ -13,9 +13,9 @@ use parking_lot::{Mutex, RwLock};
 use roost_host::world::name_key;
 use serde::{Deserialize, Serialize};
 
-use crate::caseless::CaselessName;
 use crate::error::Error;
 use crate::files;
+use roost_host::CaselessName;
 
 const RETRY_GAP: Duration = Duration::from_secs(1);
 

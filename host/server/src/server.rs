@@ -11,7 +11,7 @@ use roost_host::Session;
 use tokio::sync::watch;
 
 use crate::assets::Assets;
-use crate::console::{Console, ConsoleInput, Interpreter};
+use crate::console::{Console, ConsoleInput, Interpreter, Source};
 use crate::error::Error;
 use crate::game::{Game, Request, Roster, output};
 use crate::metrics::Metrics;
@@ -108,7 +108,14 @@ impl Server {
             Relay::new(moderation.clone(), metrics.clone(), assets, session.tick_rate());
         session.take_records().into_iter().for_each(|record| relay.deliver(record));
         let roster = Roster::new(moderation.clone(), options.max_players);
-        let (game, requests) = Game::new(session, roster, output);
+        let own_console = console.clone();
+        let forward = move |player: Option<&str>, line: &str| {
+            own_console.offer(
+                player.map_or(Source::Server, |name| Source::Player(name.into())),
+                line.into(),
+            )
+        };
+        let (game, requests) = Game::new(session, roster, output, Box::new(forward));
         let interpreter = Interpreter { game: requests.clone(), moderation: moderation.clone() };
         let relay = spawn("relay", move || relay.run(outputs))?;
         spawn("console", move || interpreter.run(console_inputs))?;

@@ -6,7 +6,7 @@
  * @typedef {[number, number, number, number]} Color sRGB and alpha, each from 0 to 1.
  * @typedef {{ text: string, offset: Vec3, max_distance: number, fade: number }} Label
  * @typedef {{ id: number, key: string, look: string, color?: Color, scale?: Vec3, rotation?: Quat,
- *   label?: Label, player?: string, carried?: boolean, held?: boolean }} Description
+ *   label?: Label, player?: string, carried?: boolean, held?: boolean, teleports?: number }} Description
  * @typedef {{ type: "state", tick: number, reset: boolean, gone: number[], entities: Description[],
  *   poses: [number, number, number, number, number][] }} State
  * @typedef {{ id: string, version: string, state: string, fuel: number, micros: number, memory: number,

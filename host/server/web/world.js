@@ -48,6 +48,8 @@ export class World {
     for (const about of state.entities) {
       const entity = this.entities.get(about.id) ?? { about, samples: [], position: [0, 0, 0], yaw: 0 };
       if (entity.about.held !== about.held) caught.push(entity);
+      // With no earlier sample, the pose that comes with this state is not smoothed.
+      if (entity.about.teleports !== about.teleports && state.poses.some(([id]) => id === about.id)) entity.samples = [];
       entity.about = about;
       this.entities.set(about.id, entity);
       if (about.player === this.#name) this.me = entity;

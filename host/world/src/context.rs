@@ -10,6 +10,7 @@ pub(crate) struct Context {
     pub settings: Settings,
     pub mods: Mods,
     pub gamemode: Option<ModId>,
+    pub acts_as_players: PerMod<bool>,
     pub tick: u64,
     pub work: Work,
     events: Vec<Event>,
@@ -86,6 +87,7 @@ impl Context {
         Self {
             limits,
             settings,
+            acts_as_players: mods.each(|_| false),
             mods,
             gamemode,
             tick: 0,

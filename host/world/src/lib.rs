@@ -39,6 +39,7 @@ mod actions;
 mod cards;
 mod chat;
 mod entities;
+mod guards;
 mod physics;
 mod players;
 mod timers;

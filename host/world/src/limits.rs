@@ -54,7 +54,11 @@ pub struct Limits {
     pub action_delay_ms: BTreeMap<Verb, u32>,
     /// The pause after a mod's queued verb.
     pub verb_delay_ms: u32,
+    /// How long each guard has to answer.
     pub approval_ticks: u32,
+    pub guards_per_mod: u32,
+    /// Over all of one mod's guards.
+    pub boxes_per_mod: u32,
     pub verbs_per_mod: u32,
     pub pure_verbs_per_second: u32,
     pub chat_bytes: u32,
@@ -93,6 +97,8 @@ impl Default for Limits {
             action_delay_ms: BTreeMap::new(),
             verb_delay_ms: 100,
             approval_ticks: 16,
+            guards_per_mod: 64,
+            boxes_per_mod: 65_536,
             verbs_per_mod: 64,
             pure_verbs_per_second: 10,
             chat_bytes: 1023,

@@ -18,7 +18,9 @@ const FOLDER: &str = "ROOST_VICTIM_FOLDER";
 const ROUNDS: &str = "ROOST_VICTIM_ROUNDS";
 
 fn bank() -> Stage {
-    let stage = Stage::of([Mod::example("roost:bank"), Mod::probe("a"), Mod::guest("t:treasurer")])
+    let stage = Stage::of(crate::kit::bank())
+        .with(Mod::probe("a"))
+        .with(Mod::guest("t:treasurer"))
         .limits("verb_delay_ms = 0");
     super::visit(&stage, "join ada\njoin bob\njoin cy\na: storage set shared round 0");
     stage

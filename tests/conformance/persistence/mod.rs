@@ -26,13 +26,13 @@ fn keeper(name: &str) -> Mod {
     kit(name).manifest("[roost]\nsave-entities = true")
 }
 
-fn saving(stage: &Stage) -> SessionOptions {
+pub fn saving(stage: &Stage) -> SessionOptions {
     SessionOptions::default().data(stage.path().join("data"))
 }
 
 /// Plays one whole session on the stage's save, and answers with its transcript.
 #[track_caller]
-fn visit(stage: &Stage, lines: &str) -> String {
+pub fn visit(stage: &Stage, lines: &str) -> String {
     play_to_the_end(stage.start_with(saving(stage)), lines)
 }
 

@@ -145,8 +145,12 @@ fn added_declarations_and_hooks_apply_live_and_other_changes_are_refused_by_name
 
 #[test]
 fn a_hundred_reloads_leave_one_of_everything_and_the_same_memory() {
-    let stage =
-        Stage::of(["roost:greeter", "roost:bank", "roost:golem", "roost:farm"].map(Mod::example));
+    let stage = Stage::of(
+        ["roost:greeter", "roost:golem", "roost:farm"]
+            .map(Mod::example)
+            .into_iter()
+            .chain(crate::kit::bank()),
+    );
     let mut game = stage.play("join ada\njoin bob\nas ada pay bob 5\nwait 1s");
     let mut reload = |times| {
         for _ in 0..times {
@@ -156,7 +160,7 @@ fn a_hundred_reloads_leave_one_of_everything_and_the_same_memory() {
             |status: roost_host::ModStatus| (status.id, status.memory_bytes, status.handles);
         let world = game.session.world(|world| {
             let timers: usize =
-                (0..4).map(|index| world.timer_count(roost_host::world::ModId(index))).sum();
+                (0..5).map(|index| world.timer_count(roost_host::world::ModId(index))).sum();
             (world.entity_count(), world.verbs().count(), timers)
         });
         (game.session.mods().into_iter().map(footprint).collect::<Vec<_>>(), world)

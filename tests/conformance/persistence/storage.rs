@@ -61,7 +61,7 @@ fn a_trap_discards_the_calls_writes_back_to_its_last_commit() {
 /// STO-2
 #[test]
 fn an_sdk_handler_that_fails_halfway_moves_no_coins() {
-    Stage::of([Mod::example("roost:bank")]).play(
+    Stage::of(crate::kit::bank()).play(
         "
         join ada
         join bob

@@ -9,8 +9,8 @@ use prost_build::{Config, Module, Service, ServiceGenerator};
 use protox::prost_reflect::FileDescriptor;
 use quote::quote;
 
+use super::schema::{OPTIONS, Schema, declaring_mod};
 use crate::Result;
-use crate::schema::{OPTIONS, Schema, declaring_mod};
 
 pub fn items(schema: &Schema) -> Result<TokenStream> {
     let only_for_options = [OPTIONS, "google/protobuf/descriptor.proto"];

@@ -22,17 +22,13 @@ pub struct Schema {
 
 impl Schema {
     pub fn load(other_mod: Option<&str>) -> Result<Self> {
-        let package = PathBuf::from(std::env::var("CARGO_MANIFEST_DIR")?);
-        let own = package.ancestors().find(|folder| folder.join("mod.toml").is_file());
-        let (own, workshop) = own.and_then(|own| Some((own, own.parent()?.parent()?))).ok_or(
-            "this crate is not in a mod's folder, workshop/AUTHOR/MOD, beside its mod.toml",
-        )?;
+        let (own, workshop) = crate::own_mod_and_workshop()?;
         let folder = match other_mod.map(|id| id.split_once(':')) {
-            None => own.to_owned(),
+            None => own,
             Some(Some((author, name))) => workshop.join(author).join(name),
             Some(None) => return Err("name the mod as \"author:mod\"".into()),
         };
-        Self::compile(workshop, &folder)
+        Self::compile(&workshop, &folder)
     }
 
     fn compile(workshop: &Path, folder: &Path) -> Result<Self> {

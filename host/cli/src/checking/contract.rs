@@ -66,7 +66,7 @@ impl Contract {
             else {
                 continue;
             };
-            if !name.starts_with("ironlark:") && !name.starts_with("roost:") {
+            if !name.starts_with("ironlark:") && !name.starts_with("roost:ext/") {
                 continue;
             }
             let functions = &theirs.interfaces[id].functions;

@@ -61,6 +61,16 @@ fn inspect(contract: &Contract, module: &Mod, verdict: &mut ModVerdict) {
             verdict.interfaces.entry(interface).or_default().extend(functions);
         }
     }
+    verdict.wants = module.wants.iter().map(|it| format!("`{it}`, to {}", it.meaning())).collect();
+    verdict.provides = module.provides.iter().map(ToString::to_string).collect();
+    verdict.calls = module.uses.iter().map(ToString::to_string).collect();
+    for (name, permission) in &module.permissions {
+        let holders = if permission.default { "everyone" } else { "operators" };
+        verdict.permissions.push(format!(
+            "{}/{name}, by default for {holders}: {}",
+            module.id, permission.description
+        ));
+    }
     let imported: BTreeSet<_> = verdict.interfaces.values().flatten().map(String::as_str).collect();
     let reserved: Vec<_> =
         GAMEMODE_ONLY.into_iter().filter(|function| imported.contains(function)).collect();

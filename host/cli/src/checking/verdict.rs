@@ -19,6 +19,13 @@ pub struct ModVerdict {
     pub interfaces: BTreeMap<String, BTreeSet<String>>,
     /// Roles and grants.
     pub needs: Vec<String>,
+    /// The powers that it asks for, each with what it would let the mod do.
+    pub wants: Vec<String>,
+    /// The services that it offers, and those that it calls.
+    pub provides: Vec<String>,
+    pub calls: Vec<String>,
+    /// Those that its manifest declares, each with its description.
+    pub permissions: Vec<String>,
     pub errors: Vec<String>,
     pub warnings: Vec<String>,
     /// Absent if it did not load.
@@ -59,7 +66,11 @@ impl fmt::Display for Verdict {
                     "uses",
                     Some(&uses).filter(|uses| !uses.is_empty()).into_iter().collect::<Vec<_>>(),
                 ),
+                ("provides", verdict.provides.iter().collect()),
+                ("calls", verdict.calls.iter().collect()),
                 ("needs", verdict.needs.iter().collect()),
+                ("wants", verdict.wants.iter().collect()),
+                ("permission", verdict.permissions.iter().collect()),
                 ("cost", cost.iter().collect()),
                 ("warning", verdict.warnings.iter().collect()),
                 ("error", verdict.errors.iter().collect()),

@@ -31,7 +31,7 @@ fn a_sound_mod_passes_with_its_interfaces_needs_and_cost() {
         (&serde_json::json!([]), &serde_json::json!([]))
     );
     assert!(
-        greeter["interfaces"]["roost:ext/storage@0.1.0"]
+        greeter["interfaces"]["roost:ext/stores@0.1.0"]
             .as_array()
             .unwrap()
             .contains(&"set".into())
@@ -94,4 +94,16 @@ fn driving_finds_traps_and_leaked_handles() {
         .out_has("ouch")
         .out_has("t:leaky: ok")
         .out_has("warning: it leaks handles");
+}
+
+/// PWR-2
+#[test]
+fn it_says_in_plain_words_what_a_mod_wants_and_offers() {
+    let stage = Stage::of(["roost:homes", "std:economy"].map(Mod::example));
+    check(&stage, "--format text", 0)
+        .out_has("wants: `teleport`, to move any player anywhere, at any time")
+        .out_has("calls: roost:std/economy@0.1.0")
+        .out_has("provides: roost:std/economy@0.1.0")
+        .out_has("permission: roost:homes/many, by default for operators: have several homes")
+        .out_has("`powers = [\"teleport\"]` under [mods.\"roost:homes\"]");
 }

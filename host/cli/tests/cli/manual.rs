@@ -2,8 +2,8 @@
 
 use super::*;
 
-/// The tutorial has a test of its own, and an embedder's code is not a mod's.
-const OTHER_CODE: [&str; 2] = ["tutorial.md", "embedding.md"];
+/// The tutorials have tests of their own, and an embedder's code is not a mod's.
+const OTHER_CODE: [&str; 3] = ["tutorial.md", "tutorial-services.md", "embedding.md"];
 
 #[test]
 fn every_fragment_of_mod_code_in_the_manual_compiles() {
@@ -28,8 +28,11 @@ fn every_fragment_of_mod_code_in_the_manual_compiles() {
     let folder = Folder::empty();
     let _turn = folder.new_project("manual");
     let schema = read("example-mods/workshop/roost/scoreboard/protocol.proto".as_ref());
+    let services = read("docs/services.md".as_ref());
+    let wit = services.split("```wit\n").nth(1).unwrap().split("```").next().unwrap();
     folder
         .with("manual/workshop/local/manual/src/lib.rs", source)
+        .with("manual/workshop/local/manual/wit/orders.wit", wit)
         .with(
             "manual/workshop/local/manual/protocol.proto",
             schema.replace("roost_scoreboard", "local_manual"),

@@ -1,32 +1,56 @@
-//! The tutorial, followed as it is written.
+//! The tutorials, followed as they are written.
 
 use super::*;
 
-#[test]
-fn the_tutorials_files_and_commands_work_in_their_order() {
-    let tutorial = fs::read_to_string(guests::repository().join("docs/tutorial.md")).unwrap();
+/// Answers with how many `roost` commands the page has.
+fn follow(page: &str) -> usize {
+    let tutorial = fs::read_to_string(guests::repository().join("docs").join(page)).unwrap();
     let (mut folder, mut here, mut commands) = (Folder::empty(), "", 0);
     let _turn = turn_to_build_the_sdk();
     let pieces: Vec<_> = tutorial.split("```").collect();
     for [prose, block] in pieces.as_chunks().0 {
         let (language, code) = block.split_once('\n').unwrap();
         if language != "sh" {
-            let path = prose.rsplit_once("Write `").unwrap().1.split('`').next().unwrap();
-            folder = folder.with(&format!("{here}/{path}"), code);
+            let (order, path) = prose.trim_end().trim_end_matches("`:").rsplit_once(" `").unwrap();
+            let path = format!("{here}/{path}");
+            let earlier =
+                if order.ends_with("Add to") { folder.read(&path) } else { String::new() };
+            folder = folder.with(&path, earlier + code);
             continue;
         }
         for line in code.lines() {
-            if let Some(project) = line.strip_prefix("cd ") {
-                here = project;
-                folder.pin_dependencies(project);
-            }
-            if let Some(arguments) = line.strip_prefix("roost ") {
-                let printed =
-                    Printed::by(folder.command(arguments).current_dir(folder.path(here)), 0);
-                assert!(!printed.err.contains("warning"), "`{line}` warns:\n{}", printed.err);
-                commands += 1;
+            match line.split(' ').collect::<Vec<_>>()[..] {
+                ["cd", project] => {
+                    here = project;
+                    folder.pin_dependencies(project);
+                }
+                ["cp", "-r", from, to] => {
+                    let from = guests::repository().join(from.strip_prefix("../roost/").unwrap());
+                    let to = Path::new(here).join(to).join(from.file_name().unwrap());
+                    for (path, bytes) in roost_tests::read_tree(&from) {
+                        folder = folder.with(to.join(path).to_str().unwrap(), bytes);
+                    }
+                }
+                ["roost", ..] => {
+                    let mut command = folder.command(&line["roost ".len()..]);
+                    let printed = Printed::by(command.current_dir(folder.path(here)), 0);
+                    assert!(!printed.err.contains("warning"), "`{line}` warns:\n{}", printed.err);
+                    commands += 1;
+                }
+                _ => {}
             }
         }
     }
-    assert_eq!(commands, 6);
+    commands
+}
+
+#[test]
+fn the_first_tutorials_files_and_commands_work_in_their_order() {
+    assert_eq!(follow("tutorial.md"), 6);
+}
+
+/// SVC-9
+#[test]
+fn so_do_those_of_the_tutorial_on_services() {
+    assert_eq!(follow("tutorial-services.md"), 4);
 }

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use roost_sandbox::CompileError;
-use wasmtime::component::{HasSelf, InstancePre, Linker};
+use wasmtime::component::{Component, HasSelf, InstancePre, Linker};
 
 use super::exports::FoundExports;
 use super::serve::serve;
+use super::services::{self, Signatures};
 use super::{Game, Guest};
 use crate::bindings::BothHalves;
+use crate::content::Mod;
 use crate::kernel::{HalfId, Instance, Side};
 use crate::lending::Lender;
 
@@ -26,15 +28,21 @@ pub(crate) fn add_to_linker(linker: &mut Linker<Guest>) -> wasmtime::Result<()> 
 pub(crate) struct Build {
     pre: InstancePre<Guest>,
     exports: FoundExports,
+    pub(crate) services: Signatures,
     /// The linear memories of one instance, and at least 1.
     pub(crate) memories: u64,
 }
 
 impl Build {
     /// The error is a sentence that follows the file's name.
-    pub(crate) fn compile(linker: &Linker<Guest>, side: Side, wasm: &[u8]) -> Result<Self, String> {
+    pub(crate) fn link(
+        linker: &Linker<Guest>,
+        module: &Mod,
+        side: Side,
+        compiled: Result<Component, CompileError>,
+    ) -> Result<Self, String> {
         let engine = linker.engine();
-        let component = roost_sandbox::compile(engine, wasm).map_err(|error| match error {
+        let component = compiled.map_err(|error| match error {
             CompileError::NotWebAssembly => {
                 "is not a WebAssembly component; build the mod with `roost build`".to_owned()
             }
@@ -46,14 +54,25 @@ impl Build {
             .chain(signature.exports(engine).map(|(name, _)| name))
             .try_for_each(check_version)?;
         check_side(imports(), side)?;
-        let pre = linker.instantiate_pre(&component).map_err(|error| {
-            format!(
+        let services = match side {
+            Side::Server => Signatures::of(&component, module)?,
+            Side::Client => Signatures::default(),
+        };
+        let linked =
+            services::link(linker, &services).and_then(|it| it.instantiate_pre(&component));
+        let pre = linked.map_err(|error| {
+format!(
                 "imports something that this host does not offer ({error:#}); build it against \
-                 ironlark:host@0.1.0 and roost:ext@0.1.0"
-            )
-        })?;
+                 ironlark:host@0.1.0 and roost:ext@0.1.0, and list each service that its server half \
+                 calls in mod.toml, as `uses = [\"…\"]` under [roost]"
+) })?;
         let memories = component.resources_required().map_or(1, |needs| needs.num_memories.max(1));
-        Ok(Self { exports: FoundExports::of(&pre, side)?, pre, memories: memories.into() })
+        Ok(Self {
+            exports: FoundExports::of(&pre, side)?,
+            pre,
+            services,
+            memories: memories.into(),
+        })
     }
 
     pub(crate) fn exports(&self, interface: &str) -> bool {
@@ -68,7 +87,8 @@ impl Build {
         let instance = Instance::new(&engine, guest, |store| {
             Box::pin(async move {
                 let instance = self.pre.instantiate_async(&mut *store).await?;
-                let exports = self.exports.load(store, instance)?;
+                let mut exports = self.exports.load(store, instance)?;
+                exports.add(self.services.load(store, instance));
                 store.run_concurrent(async |store| serve(store, &exports).await).await?
             })
         });

@@ -111,6 +111,9 @@ pub(crate) trait Capability {
     /// A mod has no server half now, and what it had in the world must go.
     fn mod_stopped(&mut self, core: &mut Core, module: ModId) {}
 
+    /// The operator is about to stop a mod, until further notice.
+    fn mod_disabled(&mut self, core: &mut Core, module: ModId) {}
+
     /// A reload has changed a mod's content.
     fn mod_updated(&mut self, core: &mut Core, module: ModId) {}
 

@@ -1,10 +1,11 @@
-//! What every capability may use: the kernel, the world, and who is present.
+//! What every capability may use: the kernel, the world, and who is present or known.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use roost_world::{Caller, EntityId, ModId, Random, SessionId, Who, World};
 
+use super::accounts::Directory;
 use super::call::BoxedCall;
 use super::capability::{PlayerCommand, Shown};
 use super::traffic::Traffic;
@@ -18,7 +19,10 @@ pub(crate) struct Core {
     pub(crate) kernel: Kernel<BoxedCall>,
     pub(crate) world: World,
     pub(crate) players: BTreeMap<SessionId, Player>,
+    pub(super) accounts: Directory,
     pub(super) traffic: Traffic,
+    /// How each line of the session's console is written.
+    pub(super) console_forms: Vec<&'static str>,
     /// The host's own words that are not actions.
     pub(super) player_commands: Vec<PlayerCommand>,
     /// Seeds each new instance's WASI random bytes.
@@ -38,10 +42,11 @@ impl Core {
         kernel: Kernel<BoxedCall>,
         world: World,
         player_commands: Vec<PlayerCommand>,
+        console_forms: Vec<&'static str>,
     ) -> Self {
         let entropy = Random::new(world.settings(), "wasi");
-        let (players, traffic) = Default::default();
-        Self { kernel, world, players, traffic, player_commands, entropy }
+        let (players, accounts, traffic) = Default::default();
+        Self { kernel, world, players, accounts, traffic, console_forms, player_commands, entropy }
     }
 
     /// The host's work since this was last asked, the world's included.
@@ -131,6 +136,10 @@ impl Core {
         })
     }
 
+    pub(super) fn mod_named(&self, name: &str) -> Result<ModId, String> {
+        find_mod(self.kernel.mod_ids().map(|id| &**self.kernel.mod_name(id)), name)
+    }
+
     /// What the operator means by `name`, which may also be a key.
     pub(super) fn thing_named(&self, name: &str) -> Result<EntityId, String> {
         let by_key = || self.world.by_key(name.parse().ok()?);
@@ -167,9 +176,26 @@ impl Core {
     }
 }
 
+/// Finds a mod among `ids`, which are in load order, by its id or by the part after the colon where
+/// only one has it.
+pub(crate) fn find_mod<'a>(
+    ids: impl Iterator<Item = &'a str>,
+    name: &str,
+) -> Result<ModId, String> {
+    let is_it = |id: &str| id == name || id.split_once(':').is_some_and(|(_, short)| short == name);
+    let (places, ids): (Vec<_>, Vec<_>) = (0..).zip(ids).filter(|(_, id)| is_it(id)).unzip();
+    match places[..] {
+        [place] => Ok(ModId(place)),
+        [] => Err(format!("no mod is called {}; `mods` lists them", quoted(name))),
+        _ => Err(format!("{} could be {}; give the whole id", quoted(name), ids.join(" or "))),
+    }
+}
+
 /// A typed line's first word in lower case, and the rest as typed.
 pub(super) fn split(line: &str) -> (String, &str) {
-    let (word, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
+    // As the world splits it, or the word whose permission is checked might not be the one that runs.
+    let line = line.trim_start_matches('\u{feff}').trim();
+    let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
     (word.to_lowercase(), rest.trim_start())
 }
 

@@ -78,6 +78,10 @@ pub(super) struct Exports {
 }
 
 impl Exports {
+    pub(super) fn add(&mut self, interface: Interface) {
+        self.interfaces.push(interface);
+    }
+
     pub(super) fn get<I: Any>(&self) -> Option<&I> {
         self.interfaces.iter().find_map(|interface| interface.downcast_ref())
     }

@@ -9,7 +9,7 @@ use super::capability::Shown;
 use super::core::split;
 use super::{Capabilities, Capability, Core, Ending, actions};
 use crate::input::ConsoleLine;
-use crate::kernel::{Event, HalfId, Kernel, Lane, Life, price};
+use crate::kernel::{Conflict, Event, HalfId, Kernel, Lane, Life, price};
 use crate::messages::Message;
 use crate::store::Saved;
 use crate::{Input, Level};
@@ -38,10 +38,16 @@ impl Capabilities {
 }
 
 impl Game {
-    pub(crate) fn new(kernel: Kernel<BoxedCall>, world: World, profile: bool) -> Self {
+    /// `console_forms` says how each line of the session's console is written.
+    pub(crate) fn new(
+        kernel: Kernel<BoxedCall>,
+        world: World,
+        console_forms: Vec<&'static str>,
+        profile: bool,
+    ) -> Self {
         let (mut capabilities, mut commands) = (Capabilities::default(), Vec::new());
         capabilities.each(|it| commands.extend(it.player_commands()));
-        let core = Core::new(kernel, world, commands);
+        let core = Core::new(kernel, world, commands, console_forms);
         Self { core, capabilities, profile: profile.then(BTreeMap::new) }
     }
 
@@ -88,11 +94,12 @@ impl Game {
 
     /// Passes on what has happened in the world, outside any call or at the end of a turn.
     pub(crate) fn settle(&mut self) {
-        while self.core.world.has_events() {
+        while self.core.world.has_events() || self.core.world.guards_need_attention() {
             for raised in self.core.world.take_events() {
                 self.core.kernel.charge(price::DELIVERY);
                 self.route(raised);
             }
+            self.capabilities.guards.attend(&mut self.core);
         }
         self.track(None);
     }
@@ -112,10 +119,21 @@ impl Game {
         self.each(|it, core| it.track(core, by));
     }
 
-    pub(super) fn commit(&mut self, half: HalfId) {
+    pub(super) fn commit(&mut self, half: HalfId) -> Result<(), Conflict> {
         self.track(Some(half));
-        self.core.kernel.commit(half);
+        let kernel = &mut self.core.kernel;
+        let verdict = kernel.commit(half);
+        if let Err(Conflict(module)) = verdict {
+            let text = format!(
+                "a transaction was discarded, because it was suspended while another call used the same \
+                 data of {}; do less between a service's call and the end of the handler, or commit \
+                 early and try again",
+                kernel.mod_name(module)
+            );
+            kernel.warn(kernel.halves[half].module, text);
+        }
         self.each(|it, core| it.committed(core, half));
+        verdict
     }
 
     /// Readies the world for a server half's `init`. False if that needs more ticks.

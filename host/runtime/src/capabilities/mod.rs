@@ -17,6 +17,7 @@ mod refused;
 mod serve;
 mod traffic;
 
+mod accounts;
 mod actions;
 mod audio;
 mod chat;
@@ -25,19 +26,25 @@ mod command;
 pub(crate) mod embedder;
 mod entities;
 mod field_cards;
+mod guards;
 mod help;
 pub(crate) mod lifecycle;
 mod log;
+mod mail;
+pub(crate) mod moderation;
 mod overlay;
 mod personas;
 pub(crate) mod players;
+mod powers;
 mod random;
 mod recovery;
 pub(crate) mod reload;
 mod requests;
 mod resolve;
+pub(crate) mod roles;
 mod saved_entities;
 mod screens;
+mod services;
 mod settings;
 mod signals;
 mod spatial;
@@ -49,7 +56,7 @@ mod touch;
 pub(crate) use self::build::{Build, add_to_linker};
 pub(crate) use self::call::Call;
 pub(crate) use self::capability::{Capability, Ending};
-pub(crate) use self::core::Core;
+pub(crate) use self::core::{Core, find_mod};
 pub(crate) use self::game::Game;
 pub use self::guest::Guest;
 pub(crate) use self::refused::quoted;
@@ -79,6 +86,7 @@ capabilities! {
     saved_entities: saved_entities::SavedEntities,
     lifecycle: lifecycle::Lifecycle,
     players: players::Arrivals,
+    accounts: accounts::Accounts,
     actions: actions::Actions,
     recovery: recovery::Recoveries,
     help: help::Help,
@@ -96,4 +104,10 @@ capabilities! {
     audio: audio::Audio,
     overlay: overlay::Overlays,
     reload: reload::Reload,
+    powers: powers::Powers,
+    services: services::Services,
+    guards: guards::Guards,
+    roles: roles::Roles,
+    moderation: moderation::Moderation,
+    mail: mail::Mail,
 }

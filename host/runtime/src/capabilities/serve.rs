@@ -41,7 +41,7 @@ pub(super) async fn serve(
             }
             let mut game = guest.game.lock();
             game.core.kernel.end_call(guest.half, guest.handles.count());
-            game.commit(guest.half);
+            _ = game.commit(guest.half);
             if let Some(then) = then {
                 then(&mut game, guest.half);
             }

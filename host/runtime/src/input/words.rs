@@ -23,7 +23,14 @@ impl<'a> Words<'a> {
         Self { line: line.trim_end(), taken: 0..0, form: "" }
     }
 
-    fn remaining(&self) -> &'a str {
+    /// The rest of an [`Input::Console`](super::Input::Console) that starts with `keyword`.
+    pub fn after_keyword(input: &'a super::Input, keyword: &str) -> Option<Self> {
+        let super::Input::Console { line } = input else { return None };
+        let mut words = Self::new(line);
+        words.accept(keyword).then_some(words)
+    }
+
+    pub fn remaining(&self) -> &'a str {
         self.line[self.taken.end..].trim_start()
     }
 

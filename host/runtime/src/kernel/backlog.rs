@@ -40,12 +40,13 @@ pub(super) fn judge(driver: &mut impl Driver) {
 
 fn fault_of<C: Waiting>(half: &mut Half<C>, now: u64, limits: &Limits) -> Option<String> {
     let (waiting, served) = (half.mailbox.arrivals(), half.mailbox.arrivals_served);
-    let serves_events = half.life().serves_events();
+    // One that waits for a service is behind through no fault of its own.
+    let serves_events = half.life().serves_events() && half.awaits.is_none();
     let arrivals = &mut half.account.arrivals;
     let progressed = served != std::mem::replace(&mut arrivals.served, served);
     let stalled = waiting > limits.queued_arrivals && !progressed && serves_events;
     arrivals.stalled = if stalled { arrivals.stalled + 1 } else { 0 };
-    if half.answers_awaited > 0 && half.account.is_waiting() {
+    if half.answers_awaited > 0 && half.fell_asleep.is_some() {
         // Waiting for another half is not this one's fault.
         half.busy_since = Some(now);
     }

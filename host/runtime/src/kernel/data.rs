@@ -15,8 +15,35 @@ use xxhash_rust::xxh3::Xxh3;
 /// What an entry costs beyond its key and value, so that empty entries fill the quota too.
 const ENTRY_BYTES: u64 = 64;
 
-/// The profile that an entry belongs to, if any, and its key.
-pub(crate) type Address = (Option<Uuid>, Arc<str>);
+/// Whom an entry is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Scope {
+    Shared,
+    Profile(Uuid),
+    Account(Uuid),
+}
+
+impl Scope {
+    pub(crate) fn id(self) -> Option<Uuid> {
+        match self {
+            Self::Shared => None,
+            Self::Profile(id) | Self::Account(id) => Some(id),
+        }
+    }
+
+    /// The least scope that sorts after it.
+    pub(crate) fn next(self) -> Option<Self> {
+        let after = |id: Uuid| id.as_u128().checked_add(1).map(Uuid::from_u128);
+        match self {
+            Self::Shared => Some(Self::Profile(Uuid::nil())),
+            Self::Profile(id) => Some(after(id).map_or(Self::Account(Uuid::nil()), Self::Profile)),
+            Self::Account(id) => after(id).map(Self::Account),
+        }
+    }
+}
+
+/// An entry's scope and key.
+pub(crate) type Address = (Scope, Arc<str>);
 
 /// One cut of a mod's data: all of it as it stood at one moment.
 #[derive(Clone, Debug, Default)]
@@ -51,19 +78,30 @@ pub(crate) struct Entries {
     digest: u64,
 }
 
-type Entry = (Address, Arc<[u8]>);
+type Entry = (RecordedAddress, Arc<[u8]>);
+
+/// A scope's id, a key, and whether the id is an account's. Format 1 has the first two.
+#[derive(Serialize, Deserialize)]
+struct RecordedAddress(Option<Uuid>, Arc<str>, #[serde(default)] bool);
 
 impl From<Vec<Entry>> for Entries {
     fn from(entries: Vec<Entry>) -> Self {
         let mut all = Self::default();
-        entries.into_iter().for_each(|(address, value)| all.set(address, value));
+        for (RecordedAddress(id, key, is_account), value) in entries {
+            let scope =
+                id.map_or(Scope::Shared, if is_account { Scope::Account } else { Scope::Profile });
+            all.set((scope, key), value);
+        }
         all
     }
 }
 
 impl From<Entries> for Vec<Entry> {
     fn from(all: Entries) -> Self {
-        all.by_address.into_iter().collect()
+        let recorded = |((scope, key), value): (Address, _)| {
+            (RecordedAddress(scope.id(), key, matches!(scope, Scope::Account(_))), value)
+        };
+        all.by_address.into_iter().map(recorded).collect()
     }
 }
 
@@ -72,9 +110,12 @@ fn size(address: &Address, value: &[u8]) -> u64 {
 }
 
 /// Saves store this with each entry, so it must never change.
-pub(crate) fn checksum((profile, key): &Address, value: &[u8]) -> u64 {
+pub(crate) fn checksum((scope, key): &Address, value: &[u8]) -> u64 {
     let mut hasher = Xxh3::new();
-    hasher.update(profile.unwrap_or(Uuid::max()).as_bytes());
+    if let Scope::Account(_) = scope {
+        hasher.update(b"account");
+    }
+    hasher.update(scope.id().unwrap_or(Uuid::max()).as_bytes());
     hasher.update(&(key.len() as u64).to_le_bytes());
     hasher.update(key.as_bytes());
     hasher.update(value);
@@ -111,19 +152,77 @@ impl Entries {
         }
     }
 
+    /// Sets an entry, or with `None` deletes it.
+    pub(super) fn put(&mut self, address: Address, value: Option<Arc<[u8]>>) {
+        match value {
+            Some(value) => self.set(address, value),
+            None => self.delete(&address),
+        }
+    }
+
+    pub(super) fn differs_from(&self, other: &Self) -> bool {
+        (self.digest, self.bytes) != (other.digest, other.bytes)
+    }
+
     pub(crate) fn keys<'a>(
         &'a self,
-        profile: Option<Uuid>,
+        scope: Scope,
         prefix: &'a str,
         after: Option<&str>,
     ) -> impl Iterator<Item = &'a str> {
+        self.ascending(scope, prefix, after).map(|((_, key), _)| &**key)
+    }
+
+    /// The entries whose keys start with `prefix` and sort after `after`.
+    pub(crate) fn ascending<'a>(
+        &'a self,
+        scope: Scope,
+        prefix: &'a str,
+        after: Option<&str>,
+    ) -> impl Iterator<Item = (&'a Address, &'a Arc<[u8]>)> + use<'a> {
         let start = match after {
-            Some(after) if after >= prefix => Bound::Excluded((profile, Arc::from(after))),
-            _ => Bound::Included((profile, Arc::from(prefix))),
+            Some(after) if after >= prefix => Bound::Excluded((scope, Arc::from(after))),
+            _ => Bound::Included((scope, Arc::from(prefix))),
         };
         self.by_address
             .range((start, Bound::Unbounded))
-            .take_while(move |((owner, key), _)| *owner == profile && key.starts_with(prefix))
-            .map(|((_, key), _)| &**key)
+            .take_while(move |(address, _)| is_under(address, scope, prefix))
     }
+
+    /// The entries whose keys start with `prefix` and sort before `before`, last first.
+    pub(crate) fn descending<'a>(
+        &'a self,
+        scope: Scope,
+        prefix: &'a str,
+        before: Option<&str>,
+    ) -> impl Iterator<Item = (&'a Address, &'a Arc<[u8]>)> + use<'a> {
+        let past_prefix = match first_past(prefix) {
+            Some(key) => Some((scope, key.into())),
+            None => scope.next().map(|next| (next, "".into())),
+        };
+        let ends = past_prefix.into_iter().chain(before.map(|key| (scope, Arc::from(key))));
+        let end = ends.min().map_or(Bound::Unbounded, Bound::Excluded);
+        self.by_address
+            .range((Bound::Unbounded, end))
+            .rev()
+            .take_while(move |(address, _)| is_under(address, scope, prefix))
+    }
+
+    /// The scopes that have an entry, from `first` on. Each costs one search.
+    pub(crate) fn scopes(&self, first: Option<Scope>) -> impl Iterator<Item = Scope> {
+        let from = |scope: Scope| Some(self.by_address.get_next(&(scope, Arc::from("")))?.0.0);
+        std::iter::successors(first.and_then(from), move |scope| from(scope.next()?))
+    }
+}
+
+pub(super) fn is_under((own_scope, key): &Address, scope: Scope, prefix: &str) -> bool {
+    *own_scope == scope && key.starts_with(prefix)
+}
+
+/// The least text that sorts after all that start with `prefix`.
+fn first_past(prefix: &str) -> Option<String> {
+    let mut text = prefix.trim_end_matches(char::MAX).to_owned();
+    let next = (text.pop()?..=char::MAX).nth(1)?;
+    text.push(next);
+    Some(text)
 }

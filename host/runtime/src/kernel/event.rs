@@ -48,6 +48,8 @@ impl<C> Event<C> {
 pub(crate) enum Lane {
     /// None is dropped. A half that stops serving them fails.
     Arrivals,
+    /// The world waits for the answers, so they are served early in a tick too. None is dropped.
+    Questions,
     /// The newest are dropped, and their askers told.
     Requests,
     /// The stalest are dropped: those that stand alone first, then [pairs](Tie::Opens).

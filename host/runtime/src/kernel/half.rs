@@ -8,6 +8,7 @@ use std::sync::Arc;
 use roost_world::{ModId, SessionId};
 use slab::Slab;
 
+use super::chain::{Awaited, Serving};
 use super::health::Health;
 use super::life::LifeCell;
 use super::log::Lines;
@@ -15,7 +16,7 @@ use super::mailbox::Mailbox;
 use super::room::Footprint;
 use super::scheduler::Account;
 use super::topics::Topics;
-use super::{Event, Instance, Kernel, Life, ModData, Participant, Waiting};
+use super::{Event, Instance, Kernel, Life, Participant, Waiting};
 
 /// Names one half. No later half of the session has the same id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,8 +71,14 @@ pub(crate) struct Half<C> {
     /// Goes ahead of the mailbox: `init`, and the steps of a reload.
     pub(crate) ahead: VecDeque<C>,
     pub(super) in_flight: Option<Event<C>>,
-    /// The mod's data as the call in flight has changed it. Present from its first change.
-    pub(super) transaction: Option<ModData>,
+    /// Its place among the kernel's open transactions, while this half has it.
+    pub(super) transaction: Option<usize>,
+    pub(super) awaits: Option<Awaited<C>>,
+    pub(super) serves: Option<Serving>,
+    /// Its last call was for no other mod.
+    pub(super) served_itself_last: bool,
+    /// The tick on which its last slice ended in a wait for the clock or for an answer, if it did.
+    pub(super) fell_asleep: Option<u64>,
     /// The tick on which the call in flight, or instantiation, began.
     pub(super) busy_since: Option<u64>,
     /// Answers that it waits for from other halves, which have deadlines of their own.
@@ -116,10 +123,28 @@ impl<C: Waiting> Half<C> {
         self.in_flight().map_or(between_calls, |event| event.call.handler())
     }
 
+    pub(super) fn is_busy(&self) -> bool {
+        self.busy_since.is_some() || !self.ahead.is_empty()
+    }
+
     pub(super) fn has_work(&self) -> bool {
-        self.busy_since.is_some()
-            || !self.ahead.is_empty()
-            || (self.life().serves_events() && !self.mailbox.is_empty())
+        self.is_busy() || self.has_events()
+    }
+
+    fn has_events(&self) -> bool {
+        self.life().serves_events() && !self.mailbox.is_empty()
+    }
+
+    /// Whether all that it has to do is a call whose caller waits, and so pays.
+    pub(super) fn works_only_for_a_caller(&self) -> bool {
+        self.serves.is_some_and(|it| it.caller.is_some())
+            && !self.has_events()
+            && self.life() == Life::Running
+    }
+
+    pub(super) fn is_asleep(&self, now: u64) -> bool {
+        self.fell_asleep == Some(now)
+            && !self.instance.as_ref().is_some_and(|it| it.meter().woken())
     }
 }
 
@@ -184,6 +209,10 @@ impl<C: Waiting> Kernel<C> {
             ahead: VecDeque::new(),
             in_flight: None,
             transaction: None,
+            awaits: None,
+            serves: None,
+            served_itself_last: false,
+            fell_asleep: None,
             busy_since: None,
             answers_awaited: 0,
             handles: 0,

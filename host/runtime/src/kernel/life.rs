@@ -98,8 +98,9 @@ impl<C: Waiting> Kernel<C> {
         self.flush_prints(id);
         self.unsubscribe_all(id);
         self.give_up_room(id);
+        self.leave_chain(id);
         let half = &mut self.halves[id];
-        (half.transaction, half.busy_since, half.handles) = (None, None, 0);
+        (half.busy_since, half.handles) = (None, 0);
         half.ahead.clear();
         let waiting = std::mem::take(&mut half.mailbox).into_events().collect();
         Leftovers { in_flight: half.in_flight.take(), waiting }

@@ -56,6 +56,11 @@ impl<C: Waiting> Kernel<C> {
         self.log.records.push(Record { tick: self.now, report });
     }
 
+    /// Those that have not been taken.
+    pub(crate) fn records(&self) -> &[Record] {
+        &self.log.records
+    }
+
     pub(crate) fn put_back_records(&mut self, records: Vec<Record>) {
         self.log.records = records;
     }

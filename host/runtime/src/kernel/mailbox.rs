@@ -69,6 +69,10 @@ impl<C: Waiting> Mailbox<C> {
         self.lanes[Lane::Arrivals as usize].len()
     }
 
+    pub(super) fn has_questions(&self) -> bool {
+        !self.lanes[Lane::Questions as usize].is_empty()
+    }
+
     pub(super) fn system_items(&self) -> usize {
         self.system_items
     }
@@ -79,8 +83,14 @@ impl<C: Waiting> Mailbox<C> {
         oldest.filter(|it| it.event.raised_at() < now).map_or(0, |_| self.system_items)
     }
 
-    pub(super) fn post(&mut self, mut event: Event<C>) {
+    /// Answers with the call's lane.
+    pub(super) fn post(&mut self, event: Event<C>) -> Lane {
         let lane = event.call.lane();
+        self.queue(lane, event);
+        lane
+    }
+
+    fn queue(&mut self, lane: Lane, mut event: Event<C>) {
         match lane {
             Lane::Tick => return self.tick = Some(event),
             Lane::Systems => self.system_items += event.call.items(),

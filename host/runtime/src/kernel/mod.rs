@@ -7,6 +7,8 @@
 //! mailbox.
 
 mod backlog;
+mod chain;
+mod commit;
 mod data;
 mod event;
 mod half;
@@ -18,16 +20,21 @@ pub(crate) mod price;
 mod rate;
 mod room;
 mod scheduler;
+mod startup;
 mod status;
 mod topics;
+mod touched;
 mod transaction;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use roost_world::{ModId, SessionId};
+use slab::Slab;
 
-pub(crate) use self::data::{Address, Entries, ModData, checksum};
+pub(crate) use self::chain::Unserved;
+pub(crate) use self::commit::Conflict;
+pub(crate) use self::data::{Address, Entries, ModData, Scope, checksum};
 pub(crate) use self::event::{Event, Lane, Participant, Stamp, Tie, Waiting};
 pub(crate) use self::half::{Half, HalfId, Halves, Place, Side};
 pub(crate) use self::health::Verdict;
@@ -35,7 +42,8 @@ pub(crate) use self::life::Life;
 pub(crate) use self::log::line_bytes;
 pub(crate) use self::rate::{Limiter, Moment, Rate};
 pub(crate) use self::room::Machine;
-pub(crate) use self::scheduler::{Cut, Driver, Pacing, Turns, run_init};
+pub(crate) use self::scheduler::{Cut, Driver, Pacing, Turns};
+pub(crate) use self::startup::run_init;
 pub use self::status::{ModState, ModStatus};
 pub(crate) use self::topics::Topic;
 use crate::Limits;
@@ -58,6 +66,14 @@ pub(crate) struct Kernel<C> {
     awake: Vec<HalfId>,
     /// The halves that wait for a tick, with that tick: quarantined ones, and clearing ones at 0.
     due: BTreeSet<(u64, HalfId)>,
+    /// The halves whose call of a service has yet to begin, oldest first.
+    queued_callers: Vec<HalfId>,
+    /// The halves that may have calls in [`Lane::Questions`].
+    questioned: BTreeSet<HalfId>,
+    /// What the half that is running may take from its mailbox.
+    intake: Intake,
+    transactions: Slab<transaction::Transaction>,
+    commits: u64,
     subscribers: topics::Subscribers,
     room: room::Room,
     log: log::Log,
@@ -68,11 +84,23 @@ pub(crate) struct Kernel<C> {
     work: u64,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Intake {
+    All,
+    /// Only until it has no more questions to answer.
+    Questions,
+    Nothing,
+}
+
 /// What a mod has that outlasts its halves.
 struct Module {
     content: Arc<Mod>,
     server: Option<HalfId>,
     data: ModData,
+    /// One of its builds has offered a service, so other mods' transactions can reach its data.
+    is_provider: bool,
+    /// For each other mod, the last commit that wrote the data of both.
+    last_shared: BTreeMap<ModId, u64>,
     costs: status::Costs,
     log: log::Budget,
 }
@@ -83,6 +111,8 @@ impl<C: Waiting> Kernel<C> {
             content: content.clone(),
             server: None,
             data: ModData::default(),
+            is_provider: !content.provides.is_empty(),
+            last_shared: BTreeMap::new(),
             costs: Default::default(),
             log: Default::default(),
         };
@@ -95,6 +125,11 @@ impl<C: Waiting> Kernel<C> {
             clients: BTreeMap::new(),
             awake: Vec::new(),
             due: BTreeSet::new(),
+            queued_callers: Vec::new(),
+            questioned: BTreeSet::new(),
+            intake: Intake::All,
+            transactions: Slab::new(),
+            commits: 0,
             subscribers: Default::default(),
             room: room::Room::new(machine, mods.len()),
             log: Default::default(),
@@ -117,6 +152,7 @@ impl<C: Waiting> Kernel<C> {
     }
 
     pub(crate) fn set_content(&mut self, module: ModId, content: Arc<Mod>) {
+        self.module(module).is_provider |= !content.provides.is_empty();
         self.module(module).content = content;
     }
 
@@ -159,7 +195,9 @@ impl<C: Waiting> Kernel<C> {
 
     pub(crate) fn post(&mut self, half: HalfId, event: Event<C>) {
         self.charge(price::DELIVERY);
-        self.halves[half].mailbox.post(event);
+        if self.halves[half].mailbox.post(event) == Lane::Questions {
+            self.questioned.insert(half);
+        }
         self.wake(half);
     }
 
@@ -181,7 +219,8 @@ impl<C: Waiting> Kernel<C> {
         half.busy_since = None;
         match half.ahead.pop_front() {
             Some(call) => Some(Event { stamp: None, player: None, call }),
-            None if !half.life().serves_events() => None,
+            None if !half.life().serves_events() || self.intake == Intake::Nothing => None,
+            None if self.intake == Intake::Questions && !half.mailbox.has_questions() => None,
             None => half.mailbox.next(self.config.limits.events_before_tick),
         }
     }
@@ -190,6 +229,7 @@ impl<C: Waiting> Kernel<C> {
         let half = &mut self.halves[half];
         half.busy_since = Some(self.now);
         half.lines.start_call();
+        half.served_itself_last = half.serves.is_none();
         half.in_flight.insert(event)
     }
 

@@ -4,7 +4,7 @@
 //! its share is suspended until the next tick. Fuel spent past a share is owed out of later ones.
 //!
 //! Invariant: with the same cuts, the same halves run the same slices in the same order.
-//! Invariant: a half pays only for work that is done in its own turn.
+//! Invariant: a half pays for all that is done in its own turn, and for nothing else.
 
 use std::time::{Duration, Instant};
 
@@ -13,10 +13,16 @@ use roost_world::ModId;
 use serde::{Deserialize, Serialize};
 
 use super::backlog::{self, Arrivals};
-use super::{Event, Half, HalfId, Instance, Kernel, Life, Progress, Side, Waiting};
+use super::chain::Next;
+use super::{Event, HalfId, Instance, Intake, Kernel, Progress, Side, Waiting};
 
 /// A smaller share would go on resuming the half and get nothing done.
 const LEAST_SHARE: u64 = 30_000;
+/// A turn runs this far past its end to finish a transaction that spans mods. Only one that is
+/// suspended can conflict, so this spares all small ones. It is owed like any other overrun.
+const GRACE: u64 = 500_000;
+/// Questions may take one part in so many of a tick's fuel before the turns proper.
+const EARLY_PARTS: u64 = 4;
 
 /// What the scheduler needs of whoever owns the kernel.
 pub(crate) trait Driver {
@@ -32,6 +38,9 @@ pub(crate) trait Driver {
 
     /// Tells whoever waits for these calls that their mailbox had no room for them.
     fn drop_requests(&mut self, half: HalfId, requests: Vec<Event<Self::Call>>);
+
+    /// Ends a half's wait for a service, with an error.
+    fn time_out(&mut self, caller: HalfId);
 
     fn fail(&mut self, half: HalfId, fault: Fault);
 
@@ -64,17 +73,10 @@ pub(super) struct Account {
     /// The tick that the next three fields are about.
     last_turn: u64,
     slices: u32,
-    stop: Option<Stop>,
+    is_cut: bool,
     /// It ran out of work at least once.
     drained: bool,
     pub(super) arrivals: Arrivals,
-}
-
-/// Why a half with work and fuel is not running.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Stop {
-    Waiting,
-    Cut,
 }
 
 impl Account {
@@ -87,7 +89,7 @@ impl Account {
     fn begin_turn(&mut self, now: u64, share: u64) -> u64 {
         if self.last_turn != now {
             self.debt = self.debt.saturating_sub(share.saturating_mul(now - self.last_turn - 1));
-            (self.last_turn, self.slices, self.stop, self.drained) = (now, 0, None, false);
+            (self.last_turn, self.slices, self.is_cut, self.drained) = (now, 0, false, false);
         }
         let repaid = self.debt.min(share);
         self.debt -= repaid;
@@ -98,20 +100,33 @@ impl Account {
         self.last_turn == now && self.drained
     }
 
-    pub(super) fn is_waiting(&self) -> bool {
-        self.stop == Some(Stop::Waiting)
+    fn was_cut(&self, now: u64) -> bool {
+        self.last_turn == now && self.is_cut
     }
-}
 
-impl<C: Waiting> Half<C> {
-    fn can_run(&self, now: u64) -> bool {
-        let woken = || self.instance.as_ref().is_some_and(|guest| guest.meter().woken());
-        self.account.last_turn != now
-            || self.account.stop.is_none_or(|stop| stop == Stop::Waiting && woken())
+    pub(super) fn can_pay(&self, now: u64) -> bool {
+        self.debt == 0 && !self.was_cut(now)
     }
 }
 
 impl<C: Waiting> Kernel<C> {
+    fn can_run(&self, id: HalfId) -> bool {
+        let half = &self.halves[id];
+        !half.account.was_cut(self.now)
+            && !half.works_only_for_a_caller()
+            && self.next_for(id).is_some()
+    }
+
+    /// A provider takes turns between its own events and the callers that wait.
+    fn intake_for(&self, half: HalfId, wanted: Intake) -> Intake {
+        let half = &self.halves[half];
+        let gives_way = wanted == Intake::All
+            && half.served_itself_last
+            && half.side() == Side::Server
+            && self.has_ready_caller(half.module, None);
+        if gives_way { Intake::Nothing } else { wanted }
+    }
+
     /// The fuel that one side's halves share on each tick.
     pub(crate) fn pool(&self, side: Side) -> u64 {
         let per_second = match side {
@@ -152,26 +167,86 @@ impl<C: Waiting> Kernel<C> {
     }
 }
 
+/// How one slice went.
+pub(super) struct Slice {
+    pub(super) fuel: u64,
+    /// The half whose turn it is has no more to do.
+    pub(super) ends_turn: bool,
+    /// The half that ran, if it failed.
+    pub(super) failure: Option<(HalfId, Fault)>,
+}
+
+/// Runs one slice of `owner`, or of the half that it waits for. `None` if neither can run.
+pub(super) fn run_next_slice(
+    driver: &mut impl Driver,
+    owner: HalfId,
+    fuel: u64,
+    intake: Intake,
+) -> Option<Slice> {
+    let kernel = driver.kernel();
+    let id = match kernel.next_for(owner)? {
+        Next::Run(half) => half,
+        Next::Begin { caller, provider } => {
+            kernel.begin_serving(caller, provider);
+            provider
+        }
+    };
+    kernel.intake = if id == owner { kernel.intake_for(id, intake) } else { Intake::Nothing };
+    let mut guest = kernel.take_guest(id)?;
+    let before = guest.meter().spent();
+    let progress = driver.run_slice(id, &mut guest, fuel);
+    let (kernel, fuel) = (driver.kernel(), guest.meter().spent() - before);
+    let half = &mut kernel.halves[id];
+    let stopped = !matches!(progress, Progress::Yielded) && half.awaits.is_none();
+    half.fell_asleep = (stopped && half.busy_since.is_some()).then_some(kernel.now);
+    let failure = kernel.return_guest(id, guest, progress).map(|fault| (id, fault));
+    Some(Slice { fuel, ends_turn: id == owner && stopped, failure })
+}
+
 /// The turns of one tick.
 pub(crate) struct Turns {
     pacing: Pacing,
     /// Those that have been cut for time.
     pub(crate) cuts: Vec<Cut>,
+    /// What answering questions has taken of the server halves' fuel.
+    spent_early: u64,
 }
 
 impl Turns {
     pub(crate) fn new(pacing: Pacing) -> Self {
-        Self { pacing, cuts: Vec::new() }
+        Self { pacing, cuts: Vec::new(), spent_early: 0 }
     }
 
     pub(crate) fn is_live(&self) -> bool {
         matches!(self.pacing, Pacing::Live { .. })
     }
 
+    /// Runs the halves that have questions waiting, until they have answered or a part of the tick's
+    /// fuel is spent. The rest are answered in the turns proper.
+    pub(crate) fn run_questioned(&mut self, driver: &mut impl Driver) {
+        loop {
+            let kernel = driver.kernel();
+            let halves = &kernel.halves;
+            kernel
+                .questioned
+                .retain(|&id| halves.get(id).is_some_and(|it| it.mailbox.has_questions()));
+            let is_ready = |&id: &HalfId| halves[id].life().serves_events() && kernel.can_run(id);
+            let round: Vec<_> = kernel.questioned.iter().copied().filter(is_ready).collect();
+            let left = (kernel.pool(Side::Server) / EARLY_PARTS).saturating_sub(self.spent_early);
+            let share = left.checked_div(round.len() as u64).filter(|&it| it >= LEAST_SHARE);
+            let Some(share) = share else { return };
+            for &half in &round {
+                let time = self.time_for_turn(round.len() * EARLY_PARTS as usize, false);
+                self.spent_early += self.run_turn(driver, half, share, time, Intake::Questions);
+            }
+        }
+    }
+
     /// Gives every half with work its turn. A client's request and the server's answer, or a
     /// server's signal and the client's overlay, happen within one tick while there is fuel.
     pub(crate) fn run_all(&mut self, driver: &mut impl Driver) {
         let mut left = [Side::Server, Side::Client].map(|side| (side, driver.kernel().pool(side)));
+        left[0].1 -= self.spent_early;
         loop {
             let mut ran = false;
             for (side, fuel) in &mut left {
@@ -194,7 +269,7 @@ impl Turns {
             let half = &kernel.halves[id];
             if half.side() != side {
                 others_wait = true;
-            } else if half.can_run(kernel.now) {
+            } else if kernel.can_run(id) {
                 round.push((half.account.last_turn, half.module, id));
             }
         }
@@ -230,45 +305,64 @@ impl Turns {
         share: u64,
         time: Option<Duration>,
     ) -> u64 {
+        self.run_turn(driver, id, share, time, Intake::All)
+    }
+
+    fn run_turn(
+        &mut self,
+        driver: &mut impl Driver,
+        id: HalfId,
+        share: u64,
+        time: Option<Duration>,
+        intake: Intake,
+    ) -> u64 {
         driver.settle();
         let kernel = driver.kernel();
         // An earlier turn of this round can have ended the half.
-        let Some(mut guest) = kernel.take_guest(id) else { return 0 };
-        let now = kernel.now;
-        let allowance = kernel.halves[id].account.begin_turn(now, share);
-        let mut here = Cut { half: id.serial, slices: kernel.halves[id].account.slices };
-        let before = guest.meter().spent();
-        let used = |guest: &Instance| guest.meter().spent() - before;
+        let Some(half) = kernel.halves.get_mut(id).filter(|half| half.instance.is_some()) else {
+            return 0;
+        };
+        let (now, module, side) = (kernel.now, half.module, half.side());
+        let allowance = half.account.begin_turn(now, share);
+        let mut here = Cut { half: id.serial, slices: half.account.slices };
         let started = time.map(|time| (Instant::now(), time));
 
         // Every turn gets one slice, so that a busy machine alone starves no one.
-        let (mut progress, mut cut) = (Progress::Yielded, false);
-        while matches!(progress, Progress::Yielded) && used(&guest) < allowance && !cut {
-            let fuel = allowance - used(&guest);
-            progress = driver.run_slice(id, &mut guest, fuel);
+        let (mut used, mut end, mut is_cut, mut failure) = (0, allowance, false, None);
+        while failure.is_none() {
+            let (fuel, intake) = match used < end {
+                true => (end - used, intake),
+                false
+                    if allowance > 0
+                        && used < end + GRACE
+                        && driver.kernel().is_mid_exchange(id) =>
+                {
+                    (end + GRACE - used, Intake::Nothing)
+                }
+                false => break,
+            };
+            let Some(slice) = run_next_slice(driver, id, fuel, intake) else { break };
+            (used, failure) = (used + slice.fuel, slice.failure);
             here.slices += 1;
-            cut = matches!(progress, Progress::Yielded)
-                && match (&self.pacing, started) {
-                    (Pacing::Replay(cuts), _) => cuts.contains(&here),
-                    (_, Some((at, time))) => at.elapsed() > time,
-                    _ => false,
-                };
+            if slice.ends_turn {
+                break;
+            }
+            if !is_cut && self.is_out_of_time(here, started) {
+                (is_cut, end) = (true, end.min(used));
+                self.cuts.push(here);
+            }
         }
-        self.cuts.extend(cut.then_some(here));
-        guest.meter().charge(driver.settle());
+        used += roost_sandbox::price::in_fuel(driver.settle());
 
-        let (kernel, used) = (driver.kernel(), used(&guest));
+        let kernel = driver.kernel();
         let half = &mut kernel.halves[id];
-        let waits = matches!(progress, Progress::Waiting) && half.busy_since.is_some();
         half.account.drained |= !half.has_work();
-        half.account.slices = here.slices;
-        half.account.stop = if cut { Some(Stop::Cut) } else { waits.then_some(Stop::Waiting) };
+        (half.account.slices, half.account.is_cut) = (here.slices, is_cut);
         half.account.debt += used.saturating_sub(allowance);
-        let (module, side) = (half.module, half.side());
         let spent_time = started.map_or(Duration::ZERO, |(at, _)| at.elapsed());
         kernel.module(module).costs.add(now, used, spent_time);
-        if let Some(fault) = kernel.return_guest(id, guest, progress) {
-            driver.fail(id, fault);
+        if let Some((failed, fault)) = failure {
+            driver.fail(failed, fault);
         }
         while side == Side::Client
             && let Some((module, cause)) = driver.kernel().over_client_memory(module)
@@ -277,33 +371,12 @@ impl Turns {
         }
         (share - allowance + used).min(share)
     }
-}
 
-/// Runs a half's `init` to its end at startup, when there is no tick to protect. Time passes for a
-/// half that sleeps, at the price of the fuel that those ticks would have given it.
-pub(crate) fn run_init(driver: &mut impl Driver, half: HalfId) {
-    let kernel = driver.kernel();
-    let (pool, allowance) = (kernel.pool(Side::Server), kernel.limits().init_fuel);
-    let tick = 1_000_000_000 / u64::from(kernel.config.tick_rate);
-    let mut slept = 0;
-    driver.settle();
-    while driver.kernel().halves[half].life() == Life::Starting {
-        let mut guest = driver.kernel().take_guest(half).expect("a starting half has a guest");
-        let progress = driver.run_slice(half, &mut guest, u64::MAX);
-        let (kernel, spent) = (driver.kernel(), guest.meter().spent());
-        let is_starting = kernel.halves[half].life() == Life::Starting;
-        if is_starting && matches!(progress, Progress::Waiting) {
-            slept += 2 * pool;
-            kernel.startup_nanoseconds += tick;
-            kernel.wall_clock = kernel.wall_clock.saturating_add(tick);
-        }
-        let out_of_fuel = (is_starting && spent + slept > allowance).then(|| {
-            let cause = "it used up the fuel for starting; look for a loop or a sleep that does not \
-                         end, or raise `init_fuel` under [limits]";
-            Fault::new(cause.to_owned())
-        });
-        if let Some(fault) = kernel.return_guest(half, guest, progress).or(out_of_fuel) {
-            return driver.fail(half, fault);
+    fn is_out_of_time(&self, here: Cut, started: Option<(Instant, Duration)>) -> bool {
+        match (&self.pacing, started) {
+            (Pacing::Replay(cuts), _) => cuts.contains(&here),
+            (_, Some((at, time))) => at.elapsed() > time,
+            _ => false,
         }
     }
 }

@@ -1,60 +1,165 @@
-//! A half's changes to its mod's data, which take effect all at once or not at all.
+//! A call's changes to mods' data, which take effect all at once or not at all.
 //!
-//! Invariant: committed data is as it stood between two of the mod's calls, or at a `commit`.
-//! Invariant: a transaction belongs to one half, and ends with it.
+//! A transaction begins with one half's own call, and goes along with each call of a service. It has
+//! a copy of the data of each mod that it has been to. It locks nothing; `commit.rs` keeps the copies
+//! of open transactions true.
+//!
+//! Invariant: a transaction is with one half at a time, and ends with the half that began it.
 
-use roost_world::ModId;
+use std::sync::Arc;
 
-use super::{HalfId, Kernel, ModData, Place, Waiting};
+use imbl::OrdMap;
+use roost_world::{ModId, SavedEntity};
+
+use super::touched::Touched;
+use super::{Address, Entries, HalfId, Kernel, ModData, Scope, Waiting};
+
+#[derive(Clone)]
+pub(super) struct Transaction {
+    /// The mod whose own call began it.
+    pub(super) origin: ModId,
+    pub(super) parts: Vec<Part>,
+    /// How many calls of services are under way in it.
+    pub(super) depth: usize,
+    pub(super) fate: Fate,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fate {
+    Open,
+    /// This mod's data has changed under it. Its copies stay as they were, so each still makes sense.
+    Conflicted(ModId),
+    /// Its caller has stopped waiting, and a provider is finishing a call that will change nothing.
+    Abandoned,
+}
+
+#[derive(Clone)]
+pub(super) struct Part {
+    pub(super) module: ModId,
+    pub(super) data: ModData,
+    pub(super) touched: Touched,
+    pub(super) savepoints: Vec<Savepoint>,
+}
+
+/// What was stored before the first write of the call at this depth.
+#[derive(Clone)]
+pub(super) struct Savepoint {
+    depth: usize,
+    pub(super) data: ModData,
+}
+
+impl Transaction {
+    pub(super) fn part(&self, module: ModId) -> Option<&Part> {
+        self.parts.iter().find(|part| part.module == module)
+    }
+
+    pub(super) fn spans_mods(&self) -> bool {
+        self.parts.iter().any(|part| part.module != self.origin)
+    }
+
+    /// Undoes the writes of the calls at `depth` and deeper. What they read has been acted on, so it
+    /// still counts.
+    pub(super) fn undo_from(&mut self, depth: usize) {
+        for part in &mut self.parts {
+            while let Some(saved) = part.savepoints.pop_if(|saved| saved.depth >= depth) {
+                part.data = saved.data;
+            }
+        }
+    }
+
+    /// Makes the writes of the deepest call its caller's.
+    pub(super) fn keep_deepest(&mut self) {
+        let depth = self.depth;
+        for part in &mut self.parts {
+            if let Some(saved) = part.savepoints.pop_if(|saved| saved.depth == depth)
+                && part.savepoints.last().map_or(0, |earlier| earlier.depth) < depth - 1
+            {
+                part.savepoints.push(Savepoint { depth: depth - 1, ..saved });
+            }
+        }
+    }
+}
 
 impl<C: Waiting> Kernel<C> {
     pub(crate) fn committed(&self, module: ModId) -> &ModData {
         &self.mods[module.0 as usize].data
     }
 
-    /// The mod's data as this half sees it.
-    pub(crate) fn read(&self, half: HalfId) -> &ModData {
+    /// The mod's data as this half sees it. Another commit may change it unnoticed, so what a guest
+    /// is told comes through the functions below.
+    pub(crate) fn peek(&self, half: HalfId) -> &ModData {
         let half = &self.halves[half];
-        half.transaction.as_ref().unwrap_or_else(|| self.committed(half.module))
+        let part = half.transaction.and_then(|key| self.transactions[key].part(half.module));
+        part.map_or_else(|| self.committed(half.module), |part| &part.data)
     }
 
-    pub(crate) fn write(&mut self, half: HalfId) -> &mut ModData {
+    /// Whether a call that is under way has a copy of a mod's data.
+    pub(crate) fn is_in_a_transaction(&self, module: ModId) -> bool {
+        self.transactions.iter().any(|(_, open)| open.part(module).is_some())
+    }
+
+    pub(super) fn transaction_of(&mut self, half: HalfId) -> usize {
         let half = &mut self.halves[half];
-        half.transaction.get_or_insert_with(|| self.mods[half.module.0 as usize].data.clone())
+        let new =
+            Transaction { origin: half.module, parts: Vec::new(), depth: 0, fate: Fate::Open };
+        *half.transaction.get_or_insert_with(|| self.transactions.insert(new))
     }
 
-    pub(crate) fn commit(&mut self, half: HalfId) {
-        if let Some(data) = self.halves[half].transaction.take() {
-            self.replace_data(self.halves[half].module, data);
+    fn part_of(&mut self, half: HalfId, writes: bool) -> &mut Part {
+        let (key, module) = (self.transaction_of(half), self.halves[half].module);
+        let (Transaction { parts, depth, .. }, state) =
+            (&mut self.transactions[key], &self.mods[module.0 as usize]);
+        let place = parts.iter().position(|part| part.module == module).unwrap_or_else(|| {
+            let touched =
+                if state.is_provider { Touched::default() } else { Touched::everything() };
+            parts.push(Part { module, data: state.data.clone(), touched, savepoints: Vec::new() });
+            parts.len() - 1
+        });
+        let part = &mut parts[place];
+        if writes && part.savepoints.last().map_or(0, |saved| saved.depth) < *depth {
+            part.savepoints.push(Savepoint { depth: *depth, data: part.data.clone() });
         }
+        part
     }
 
-    /// Undoes the writes to storage. Entities stay as they are, since the world is not undone.
-    pub(crate) fn discard_writes(&mut self, half: HalfId) {
-        let half = &mut self.halves[half];
-        if let Some(open) = &mut half.transaction {
-            let entities = std::mem::take(&mut open.entities);
-            *open = ModData { entities, ..self.mods[half.module.0 as usize].data.clone() };
+    fn note_read(&mut self, half: HalfId, note: impl FnOnce(&mut Touched)) -> &ModData {
+        if self.mods[self.halves[half].module.0 as usize].is_provider {
+            note(&mut self.part_of(half, false).touched);
         }
+        self.peek(half)
     }
 
-    /// For a mod that has no transaction open, whose commit would overwrite this.
-    pub(crate) fn replace_data(&mut self, module: ModId, data: ModData) {
-        self.module(module).data = data;
-        self.unsaved.insert(module);
+    pub(crate) fn stored(&mut self, half: HalfId, address: &Address) -> Option<&Arc<[u8]>> {
+        self.note_read(half, |touched| touched.key(address, false))
+            .storage
+            .by_address()
+            .get(address)
     }
 
-    /// For a change that is no part of a call: the committed data, and any open transaction's.
-    pub(crate) fn amend(&mut self, module: ModId) -> (&mut ModData, Option<&mut ModData>) {
-        self.unsaved.insert(module);
-        let server = self.occupant(Place::server(module));
-        let open = server.and_then(|half| self.halves[half].transaction.as_mut());
-        (&mut self.mods[module.0 as usize].data, open)
+    /// For reading the keys of one scope that have a prefix, or with `None` any at all.
+    pub(crate) fn stored_under(&mut self, half: HalfId, prefix: Option<(Scope, &str)>) -> &Entries {
+        &self.note_read(half, |touched| touched.prefix(prefix)).storage
     }
 
-    /// The committed data that has changed since this was last asked, by the mod's id.
-    pub(crate) fn take_unsaved(&mut self) -> impl Iterator<Item = (String, ModData)> {
-        let changed = std::mem::take(&mut self.unsaved).into_iter();
-        changed.map(|module| (self.mod_name(module).to_string(), self.committed(module).clone()))
+    /// Sets an entry, or with `None` deletes it.
+    pub(crate) fn store(&mut self, half: HalfId, address: Address, value: Option<Arc<[u8]>>) {
+        let part = self.part_of(half, true);
+        part.touched.key(&address, true);
+        part.data.storage.put(address, value);
+    }
+
+    pub(crate) fn host_storage(&mut self, half: HalfId) -> &Entries {
+        &self.note_read(half, |touched| touched.host_storage = true).host_storage
+    }
+
+    pub(crate) fn host_storage_mut(&mut self, half: HalfId) -> &mut Entries {
+        let part = self.part_of(half, true);
+        part.touched.host_storage = true;
+        &mut part.data.host_storage
+    }
+
+    /// For a half that is in a call of its own.
+    pub(crate) fn entities_mut(&mut self, half: HalfId) -> &mut OrdMap<u64, Arc<SavedEntity>> {
+        &mut self.part_of(half, true).data.entities
     }
 }

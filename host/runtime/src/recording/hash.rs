@@ -50,6 +50,10 @@ impl Facts {
             Report::Status { .. } => self.add("status", &[], 0),
             Report::Rejected { .. } => self.add("rejected", &[], 0),
             Report::Joined { player, session } => self.add("joined", &[player], *session),
+            Report::TurnedAway { player, .. } => self.add("turned away", &[player], 0),
+            Report::ServerLine { player, line } => {
+                self.add("server line", &[or_empty(player), line], 0)
+            }
             Report::Left { player, reason, .. } => self.add("left", &[player], *reason as u64),
             // Even the number of lines depends on the wording. The kernel hashes what was meant.
             Report::Told { .. } => {}

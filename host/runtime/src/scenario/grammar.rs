@@ -13,6 +13,12 @@ pub fn console_forms() -> impl Iterator<Item = &'static str> {
     CONSOLE_LINES.iter().map(|line| line.form)
 }
 
+/// How each line is written that only a live server has, and that a session asks it to run with a
+/// [`Report::ServerLine`](crate::Report::ServerLine).
+pub fn server_forms() -> impl Iterator<Item = &'static str> {
+    crate::capabilities::moderation::SERVER_FORMS.into_iter()
+}
+
 /// The first twenty of the [`console_forms`] that there were. This list does not grow.
 pub const CONSOLE_FORMS: &[&str] = &[
     "join [bot|guest|operator] NAME",

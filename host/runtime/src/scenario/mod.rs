@@ -16,6 +16,6 @@ mod runner;
 mod script;
 mod transcript;
 
-pub use self::grammar::{CONSOLE_FORMS, console_forms, parse_input};
+pub use self::grammar::{CONSOLE_FORMS, console_forms, parse_input, server_forms};
 pub use self::runner::{Failure, RunOptions};
 pub use self::script::Script;

@@ -31,6 +31,11 @@ impl Driver for Session {
         self.game.drop_requests(half, requests);
     }
 
+    fn time_out(&mut self, caller: HalfId) {
+        let game = &mut *self.game;
+        game.capabilities.services.time_out(&mut game.core, caller);
+    }
+
     fn fail(&mut self, half: HalfId, fault: Fault) {
         self.handle_fault(half, fault);
     }

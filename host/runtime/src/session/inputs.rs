@@ -6,8 +6,8 @@ use super::reload::find_mod;
 use super::{PreparedUpdate, Session};
 use crate::capabilities::Capabilities;
 use crate::input::ConsoleLine;
-use crate::kernel::Place;
-use crate::{Identity, Input, Report};
+use crate::input::Words;
+use crate::{Input, Report};
 
 /// An input once everything that it needs from the disk has been read.
 pub(crate) enum Step {
@@ -19,8 +19,14 @@ const LINES: &[ConsoleLine] = &[
     ConsoleLine { form: "mods", parse: |_| Ok(Input::Mods) },
     ConsoleLine { form: "reload MOD", parse: |it| Ok(Input::Reload { module: it.word("MOD")? }) },
     ConsoleLine {
-        form: "rollback MOD",
-        parse: |it| Ok(Input::Rollback { module: it.word("MOD")? }),
+        form: "rollback MOD [anyway]",
+        parse: |words| {
+            let module = words.word("MOD")?;
+            Ok(match words.accept("anyway") {
+                true => Input::Console { line: format!("rollback {module} anyway") },
+                false => Input::Rollback { module },
+            })
+        },
     },
     ConsoleLine { form: "disable MOD", parse: |it| Ok(Input::Disable { module: it.word("MOD")? }) },
     ConsoleLine { form: "enable MOD", parse: |it| Ok(Input::Enable { module: it.word("MOD")? }) },
@@ -45,7 +51,11 @@ impl Session {
     pub(super) fn steps(&mut self, inputs: impl IntoIterator<Item = Input>) -> Vec<Step> {
         let mut steps: Vec<_> = self.live_inputs().into_iter().map(Step::Input).collect();
         steps.extend(self.reloads.take_prepared().map(Box::new).map(Step::Update));
-        steps.extend(inputs.into_iter().map(|input| match input {
+        let mut asked = Vec::new();
+        if !self.is_live {
+            asked = self.game.capabilities.moderation.stand_in_for_server(&self.game.core);
+        }
+        steps.extend(asked.into_iter().chain(inputs).map(|input| match input {
             Input::Reload { module } => Step::Update(Box::new(self.updater().prepare(&module))),
             input => Step::Input(input),
         }));
@@ -66,24 +76,26 @@ impl Session {
     /// The error is why the game refused it.
     fn apply_input(&mut self, mut input: Input) -> Result<(), String> {
         input.compose_accents();
+        if let Some(module) = Words::after_keyword(&input, "rollback").and_then(|mut it| it.next())
+        {
+            return self.roll_back(find_mod(&self.content, module)?, true);
+        }
         match input {
-            Input::Join { name, identity } => {
-                let player = Some(self.game.join(&name, identity)?);
-                for module in self.mod_ids().filter(|_| identity != Identity::Bot) {
-                    self.start_half(Place { player, module });
-                }
-            }
-            Input::Leave { name, reason } => {
-                let player = self.game.leave(&name, reason)?;
-                for half in self.game.core.kernel.clients_of(player).collect::<Vec<_>>() {
-                    self.remove_half(half);
-                }
+            Input::Join { name, identity } => self.join(&name, identity)?,
+            Input::Leave { name, reason } => self.leave(&name, reason)?,
+            Input::Line { ref name, ref text }
+                if text.len() <= self.content.config.limits.line_bytes
+                    && let Some(line) = text.trim_start().strip_prefix('!') =>
+            {
+                self.run_for_player(name, line)?
             }
             Input::Mods => self.report_mods(),
             Input::Reload { module } => self.begin_update(self.updater().prepare(&module))?,
             Input::Disable { module } => self.disable(find_mod(&self.content, &module)?)?,
             Input::Enable { module } => self.enable(find_mod(&self.content, &module)?)?,
-            Input::Rollback { module } => self.roll_back(find_mod(&self.content, &module)?)?,
+            Input::Rollback { module } => {
+                self.roll_back(find_mod(&self.content, &module)?, false)?
+            }
             Input::Save => self.ask_to_save()?,
             input => self.game.apply(&input)?,
         }

@@ -3,13 +3,16 @@
 //! Invariant: the same content, seed, inputs and cuts give the same records. Nothing in a tick reads
 //! the operating system's randomness or a hash map's order, and only live pacing reads the clock.
 
+mod arrivals;
 mod disk;
 mod driver;
 mod embedding;
 mod inputs;
 mod inspect;
 mod options;
+mod player_console;
 mod reload;
+mod services;
 mod start;
 mod supervisor;
 
@@ -70,14 +73,25 @@ impl Session {
         self.game.each(|it, core| it.begin_tick(core));
         self.game.settle();
 
-        steps.into_iter().for_each(|step| self.apply(step));
+        let game = &mut *self.game;
+        let kicks =
+            game.capabilities.moderation.take_kicks(&game.core).into_iter().map(Step::Input);
+        for step in kicks.chain(steps) {
+            self.apply(step);
+            self.answer_the_door(&mut turns);
+        }
         self.advance_reloads(&mut turns);
 
-        self.game.core.world.step();
+        self.game.core.world.step_actions();
+        self.game.settle();
+        turns.run_questioned(self);
+        self.game.core.world.step_motion();
         self.game.settle();
         self.game.each(|it, core| it.step(core));
 
         turns.run_all(self);
+        self.game.settle();
+        self.admit_decided();
 
         self.game.each(|it, core| it.end_tick(core));
         self.game.settle();

@@ -68,12 +68,13 @@ impl Session {
             world.set_floor(floor).expect("the content reader lets only a finite floor through");
         }
         let kernel = Kernel::new(config.clone(), &content.mods, origin.machine);
+        let console_forms = super::console_lines().iter().map(|line| line.form).collect();
         let mut disk = Disk::default();
         disk.has_save = origin.saved.is_some();
         let mut session = Self {
             host,
             content,
-            game: Lender::new(Game::new(kernel, world, profile)),
+            game: Lender::new(Game::new(kernel, world, console_forms, profile)),
             builds: Vec::new(),
             reloads: Default::default(),
             disk,
@@ -81,6 +82,7 @@ impl Session {
             left_out: 0,
         };
         session.compile();
+        session.leave_out_mismatched_users();
         origin.absent_owners.iter().for_each(|id| session.warn_of_absent_owner(id));
         session.game.start(origin.saved.as_ref().unwrap_or(&Default::default()));
         session

@@ -186,6 +186,7 @@ impl Session {
             ));
         }
         self.abandon_reload(module, "it was disabled");
+        self.game.each(|it, core| it.mod_disabled(core, module));
         self.stop_server_half(module, Ending::Stopped);
         let kernel = &mut self.game.core.kernel;
         let half =

@@ -93,6 +93,9 @@ impl Database {
         for (account, roster) in &changes.rosters {
             tables::write_json(&transaction, "rosters", &account.to_string(), roster)?;
         }
+        for (id, account) in &changes.accounts {
+            tables::write_json(&transaction, "accounts", &id.to_string(), account)?;
+        }
         for (capability, state) in &changes.state {
             tables::write_json(&transaction, "state", capability, state)?;
         }
@@ -169,6 +172,9 @@ fn read(connection: &Connection, mods: &[&str]) -> Result<(i32, Saved), Problem>
             saved.mods.insert(module.to_owned(), tables::read_mod(connection, module)?);
         }
         saved.state = tables::read_json(connection, "state")?.into_iter().collect();
+        for (id, account) in tables::read_json(connection, "accounts")? {
+            saved.accounts.insert(tables::parse_uuid(&id)?, account);
+        }
     }
     for (account, roster) in tables::read_json(connection, "rosters")? {
         saved.rosters.insert(tables::parse_uuid(&account)?, roster);

@@ -12,7 +12,10 @@ use uuid::Uuid;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::problem::Problem;
-use crate::kernel::{self, Entries, ModData};
+use crate::kernel::{self, Entries, ModData, Scope};
+
+/// Starts the `profile` column of an entry that is an account's.
+const ACCOUNT: &str = "account:";
 
 pub(super) const FORMAT_1: &str = "
     CREATE TABLE sessions (started INTEGER NOT NULL) STRICT;
@@ -36,6 +39,7 @@ pub(super) const FORMAT_2: &str = "
         mod TEXT, profile TEXT, key TEXT, value BLOB NOT NULL, checksum INTEGER NOT NULL,
         PRIMARY KEY (mod, profile, key)
     ) STRICT, WITHOUT ROWID;
+    CREATE TABLE accounts (id TEXT PRIMARY KEY, json TEXT NOT NULL, checksum INTEGER NOT NULL) STRICT;
     CREATE TABLE state (id TEXT PRIMARY KEY, json TEXT NOT NULL, checksum INTEGER NOT NULL) STRICT;
 ";
 
@@ -90,8 +94,12 @@ pub(super) fn read_entries(
     let mut rows = query.query([module])?;
     while let Some(row) = rows.next()? {
         let (profile, key, value, checksum): (String, String, Vec<u8>, i64) = row.try_into()?;
-        let profile = (!profile.is_empty()).then(|| parse_uuid(&profile)).transpose()?;
-        let address = (profile, key.into());
+        let scope = match profile.strip_prefix(ACCOUNT) {
+            Some(account) => Scope::Account(parse_uuid(account)?),
+            None if profile.is_empty() => Scope::Shared,
+            None => Scope::Profile(parse_uuid(&profile)?),
+        };
+        let address = (scope, key.into());
         verify(checksum, kernel::checksum(&address, &value), || {
             format!("a value that {module} stored")
         })?;
@@ -111,7 +119,11 @@ fn write_entries(
     let delete = format!("DELETE FROM {table} WHERE mod = ? AND profile = ? AND key = ?");
     let (mut set, mut delete) =
         (transaction.prepare_cached(&set)?, transaction.prepare_cached(&delete)?);
-    let text = |profile: Option<Uuid>| profile.map(|id| id.to_string()).unwrap_or_default();
+    let text = |scope| match scope {
+        Scope::Shared => String::new(),
+        Scope::Profile(id) => id.to_string(),
+        Scope::Account(id) => format!("{ACCOUNT}{id}"),
+    };
     for change in old.by_address().diff(new.by_address()) {
         match change {
             DiffItem::Add(address, value) | DiffItem::Update { new: (address, value), .. } => {

@@ -6,28 +6,45 @@ use std::sync::mpsc::Receiver;
 use roost_host::{Input, Report, check_player_name};
 use tokio::sync::{mpsc, oneshot};
 
-use super::ConsoleInput;
 use super::lines::{self, Command};
-use crate::caseless::CaselessName;
+use super::{ConsoleInput, Source};
 use crate::game::Request;
 use crate::moderation::{Moderation, Sanction};
+use roost_host::CaselessName;
 
 pub struct Interpreter {
     pub game: mpsc::Sender<Request>,
     pub moderation: Arc<Moderation>,
 }
 
+/// The carrying out of one line.
+struct Run<'a> {
+    game: &'a mpsc::Sender<Request>,
+    moderation: &'a Moderation,
+    /// Who is told the answers, besides the log.
+    player: Option<&'a str>,
+}
+
 impl Interpreter {
     pub fn run(self, inputs: Receiver<ConsoleInput>) {
-        while let Ok(ConsoleInput::Line { text, operator }) = inputs.recv()
+        while let Ok(ConsoleInput::Line { text, from }) = inputs.recv()
             && !self.game.is_closed()
         {
-            if let Err(text) = self.obey(text.trim_start_matches('\u{feff}'), operator.as_deref()) {
-                self.send(Request::Report(Report::Rejected { text }));
+            let (by, player) = match &from {
+                Source::Server => (None, None),
+                Source::Operator(name) => (Some(&**name), None),
+                Source::Player(name) => (Some(&**name), Some(&**name)),
+            };
+            let run = Run { game: &self.game, moderation: &self.moderation, player };
+            if let Err(text) = run.obey(text.trim_start_matches('\u{feff}'), by) {
+                run.tell(&text);
+                run.send(Request::Report(Report::Rejected { text }));
             }
         }
     }
+}
 
+impl Run<'_> {
     fn obey(&self, line: &str, operator: Option<&str>) -> Result<(), String> {
         // Otherwise two operators could ban each other at the same moment, and leave no one.
         if let Some(name) = operator.filter(|name| self.moderation.applies(Sanction::Ban, name)) {
@@ -37,7 +54,7 @@ impl Interpreter {
         match command {
             Command::Game(Input::Reload { module }) => self.reload(&module),
             Command::Game(input) => self.send(Request::Operator(input)),
-            Command::Who => self.send(Request::Who),
+            Command::Who => self.send(Request::Who { for_player: self.player.map(Into::into) }),
             Command::Stop => self.send(Request::Stop),
             Command::Help(None) => lines::forms().for_each(|form| self.answer(format!("  {form}"))),
             Command::Help(Some(word)) => self.answer(format!("  {}", lines::form_of(word)?)),
@@ -93,7 +110,17 @@ impl Interpreter {
         }
     }
 
+    fn tell(&self, text: &str) {
+        if let Some(player) = self.player {
+            self.send(Request::Report(Report::Told {
+                player: player.into(),
+                text: text.to_owned(),
+            }));
+        }
+    }
+
     fn answer(&self, text: String) {
+        self.tell(&text);
         self.send(Request::Report(Report::Answer { text }));
     }
 

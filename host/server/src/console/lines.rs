@@ -66,3 +66,15 @@ pub fn form_of(command: &str) -> Result<&'static str, String> {
 fn keyword(form: &str) -> &str {
     form.split(' ').next().unwrap_or(form)
 }
+
+#[cfg(test)]
+mod tests {
+    /// PRM-1
+    #[test]
+    fn the_session_has_a_permission_for_each_of_the_servers_lines() {
+        assert_eq!(
+            Vec::from_iter(roost_host::scenario::server_forms()),
+            super::SERVER_LINES.map(|(form, _)| form)
+        );
+    }
+}

@@ -15,12 +15,18 @@ const WAITING_LINES: usize = 1024;
 #[derive(Clone)]
 pub struct Console(SyncSender<ConsoleInput>);
 
+/// Who gave a line.
+pub(crate) enum Source {
+    /// The server's own console, or a mod.
+    Server,
+    /// An operator's panel, which shows the log.
+    Operator(String),
+    /// A player who has its permission, and is told the answer.
+    Player(String),
+}
+
 pub(crate) enum ConsoleInput {
-    /// `operator` is whoever sent it over a socket.
-    Line {
-        text: String,
-        operator: Option<String>,
-    },
+    Line { text: String, from: Source },
     Close,
 }
 
@@ -32,12 +38,12 @@ impl Console {
 
     /// Queues a line, and blocks if very many are waiting. Once the server has stopped, it does nothing.
     pub fn submit(&self, line: impl Into<String>) {
-        let _ = self.0.send(ConsoleInput::Line { text: line.into(), operator: None });
+        let _ = self.0.send(ConsoleInput::Line { text: line.into(), from: Source::Server });
     }
 
     /// Whether there was room for the line.
-    pub(crate) fn offer(&self, operator: &str, text: String) -> bool {
-        self.0.try_send(ConsoleInput::Line { text, operator: Some(operator.into()) }).is_ok()
+    pub(crate) fn offer(&self, from: Source, text: String) -> bool {
+        self.0.try_send(ConsoleInput::Line { text, from }).is_ok()
     }
 
     pub(crate) fn close(&self) {

@@ -46,6 +46,8 @@ pub struct Appearance {
     pub player: Option<(u64, Arc<str>)>,
     pub carried: bool,
     pub held: bool,
+    /// How often its player has been teleported.
+    pub teleports: u32,
 }
 
 impl Appearance {
@@ -103,6 +105,7 @@ fn state_of(world: &World, id: EntityId) -> Option<EntityState> {
         player: player.map(|player| (player.session.0, player.name.clone())),
         carried: view.carried_by.is_some(),
         held: view.held,
+        teleports: view.possessor.map_or(0, |player| world.teleports_of(player)),
     };
     Some(EntityState {
         token: id.token(),

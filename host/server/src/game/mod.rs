@@ -15,7 +15,7 @@ use self::frames::FrameBuilder;
 pub use self::frames::{Appearance, EntityState, Frame};
 use self::output::{Output, OutputSender, Stats};
 pub use self::roster::{JoinRequest, Roster};
-use crate::caseless::CaselessName;
+use roost_host::CaselessName;
 
 /// Past this many requests, sockets and the console wait for the game to take some.
 const WAITING_REQUESTS: usize = 4096;
@@ -39,7 +39,9 @@ pub enum Request {
     },
     Operator(Input),
     RemoveBanned(CaselessName),
-    Who,
+    Who {
+        for_player: Option<Arc<str>>,
+    },
     /// A line for the log.
     Report(Report),
     Updater(oneshot::Sender<Updater>),
@@ -47,7 +49,11 @@ pub enum Request {
     Stop,
 }
 
+/// Hands the console a line that a player, or with `None` a mod, has run. False if it has no room.
+pub type Forward = Box<dyn Fn(Option<&str>, &str) -> bool + Send>;
+
 pub struct Game {
+    forward: Forward,
     session: Session,
     requests: mpsc::Receiver<Request>,
     output: OutputSender,
@@ -66,6 +72,7 @@ impl Game {
         session: Session,
         roster: Roster,
         output: OutputSender,
+        forward: Forward,
     ) -> (Self, mpsc::Sender<Request>) {
         let (sender, requests) = mpsc::channel(WAITING_REQUESTS);
         let game = Self {
@@ -74,6 +81,7 @@ impl Game {
             late_ticks: 0,
             mods_announced: session.content().mods.clone(),
             stopping: false,
+            forward,
             session,
             requests,
             output,
@@ -112,10 +120,19 @@ impl Game {
         }
         let mut records = self.session.tick_within(inputs, budget);
         let tick = self.session.now();
+        for record in &records {
+            if let Report::ServerLine { player, line } = &record.report
+                && !(self.forward)(player.as_deref(), line)
+            {
+                reports.push(Report::Rejected {
+                    text: format!("the console is too busy for `{line}`; try again"),
+                });
+            }
+        }
         records.extend(reports.into_iter().map(|report| Record::new(tick, report)));
 
         let output = Output {
-            joined: self.roster.update(&records),
+            joined: self.roster.update(&records, |name| self.session.is_joining(name)),
             records,
             frame: self.frame(),
             stats: self.stats(),
@@ -137,8 +154,14 @@ impl Game {
                 inputs.push(input);
             }
             Request::RemoveBanned(name) => inputs.extend(self.roster.remove_banned(&name)),
-            Request::Who => reports
-                .extend(self.roster.describe().into_iter().map(|text| Report::Answer { text })),
+            Request::Who { for_player } => {
+                reports.extend(self.roster.describe().into_iter().map(|text| {
+                    match for_player.clone() {
+                        Some(player) => Report::Told { player, text },
+                        None => Report::Answer { text },
+                    }
+                }))
+            }
             Request::Report(report) => reports.push(report),
             Request::Updater(reply) => _ = reply.send(self.session.updater()),
             Request::Update(update) => self.session.update(*update),
@@ -177,6 +200,7 @@ impl Game {
     fn shut_down(mut self, budget: Duration) -> Result<(), roost_host::Error> {
         self.requests.close();
         let mut departures = self.roster.close();
+
         for _ in 0..CLOSING_TICKS {
             let records = self.session.tick_within(std::mem::take(&mut departures), budget);
             let _ = self.output.send(Output { records, ..Output::default() });

@@ -1,7 +1,8 @@
 //! Who gets in, and which socket speaks for which player.
 //!
 //! Invariant: joins come first among a tick's inputs, and only for names that were free when it
-//! began. So the tick's first `Joined` record for a name is the socket's, whatever the console does.
+//! began. So the next `Joined` or `TurnedAway` record for a name is the socket's, whatever the console
+//! does.
 //! Invariant: nothing is asked on a player's behalf after the input that removes them.
 
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
@@ -11,10 +12,10 @@ use roost_host::world::name_key;
 use roost_host::{Identity, Input, LeaveReason, Record, Report};
 use tokio::sync::oneshot;
 
-use crate::caseless::CaselessName;
 use crate::client::Client;
 use crate::moderation::{Moderation, Sanction};
 use crate::protocol::{Bye, ByeCode};
+use roost_host::CaselessName;
 
 /// Each join starts client halves, so a crowd comes in over several ticks.
 const JOINS_PER_TICK: usize = 2;
@@ -44,7 +45,7 @@ pub struct Roster {
     max_players: usize,
     /// No longer than the limit on connections.
     waiting: VecDeque<JoinRequest>,
-    /// Those who join on this tick.
+    /// Those who join on this tick, after those who still wait for guards.
     joining: Vec<JoinRequest>,
     /// The [`name_key`] of each who leaves on this tick.
     leaving: HashSet<String>,
@@ -90,6 +91,7 @@ impl Roster {
 
     /// This tick's joins.
     pub fn admit(&mut self) -> Vec<Input> {
+        let asked_before = self.joining.len();
         for _ in 0..self.waiting.len().min(JOINS_PER_TICK) {
             let Some(request) = self.waiting.pop_front() else { break };
             match self.judge(&request.client) {
@@ -102,7 +104,7 @@ impl Roster {
             name: client.name.clone(),
             identity: client.identity,
         };
-        self.joining.iter().map(join).collect()
+        self.joining[asked_before..].iter().map(join).collect()
     }
 
     fn judge(&self, client: &Client) -> Admission {
@@ -135,12 +137,21 @@ impl Roster {
     }
 
     /// Takes note of who came and went on a tick, and answers with the clients that got in.
-    pub fn update(&mut self, records: &[Record]) -> HashMap<u64, Client> {
+    pub fn update(
+        &mut self,
+        records: &[Record],
+        waits_for_guards: impl Fn(&str) -> bool,
+    ) -> HashMap<u64, Client> {
         let mut joined = HashMap::new();
         for record in records {
             match &record.report {
                 Report::Joined { player, session } => {
                     joined.extend(self.add(player, *session).map(|client| (*session, client)));
+                }
+                Report::TurnedAway { player, reason } => {
+                    for request in self.joining.extract_if(.., |it| it.client.name == **player) {
+                        request.client.outbox.close(ByeCode::Kicked.because(reason));
+                    }
                 }
                 Report::Left { player, session, .. } => {
                     self.sessions.remove(&name_key(player));
@@ -150,7 +161,9 @@ impl Roster {
                 _ => {}
             }
         }
-        for JoinRequest { client, .. } in self.joining.drain(..) {
+        for JoinRequest { client, .. } in
+            self.joining.extract_if(.., |it| !waits_for_guards(&it.client.name))
+        {
             let reason = format!(
                 "the game cannot take a player called {} now; choose another name",
                 client.name
@@ -199,7 +212,11 @@ impl Roster {
             participant.client.iter().for_each(|client| client.outbox.close(Bye::shutdown()));
             Input::Leave { name: participant.name.to_string(), reason: LeaveReason::Quit }
         };
-        self.present.values().map(depart).collect()
+        let turn_away = |JoinRequest { client, .. }| Input::Leave {
+            name: client.name,
+            reason: LeaveReason::Quit,
+        };
+        self.present.values().map(depart).chain(self.joining.drain(..).map(turn_away)).collect()
     }
 
     /// The answer to `who`.

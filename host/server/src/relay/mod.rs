@@ -126,6 +126,10 @@ impl Relay {
         {
             hearers.clear();
         }
+        // The log has its own line for who ran it, and the console answers.
+        if matches!(record.report, Report::ServerLine { .. }) {
+            return;
+        }
         let addressed = log::addressee(&record.report).and_then(|name| self.sessions.get(name));
         let addressed = addressed.copied();
         if let Some(line) = self.log.write(&record, addressed.is_some()) {

@@ -177,7 +177,8 @@ fn pose(id: u64, Vec3 { x, y, z }: Vec3, yaw: f32) -> String {
 }
 
 fn describe(id: u64, appearance: &Appearance) -> String {
-    let Appearance { key, look, color, scale, rotation, label, player, carried, held } = appearance;
+    let Appearance { key, look, color, scale, rotation, label, player, carried, held, teleports } =
+        appearance;
     let short = |number: f32| (f64::from(number) * 1e4).round() / 1e4;
     let label = label.as_ref().map(|label| {
         json!({
@@ -198,6 +199,7 @@ fn describe(id: u64, appearance: &Appearance) -> String {
         "player": player.as_ref().map(|(_, name)| name),
         "carried": carried.then_some(true),
         "held": held.then_some(true),
+        "teleports": (*teleports > 0).then_some(teleports),
     });
     description.as_object_mut().expect("written as one").retain(|_, value| !value.is_null());
     format!("{description},")

@@ -15,24 +15,24 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
 
+use self::approval::Reviewed;
 use crate::chat::Chat;
 use crate::context::Context;
 use crate::entities::Entities;
+use crate::guards::Guards;
 use crate::model::Slot;
 use crate::physics::{Journey, Physics, PhysicsMut};
 use crate::players::Players;
 use crate::values::promise;
 use crate::verbs::ModVerbs;
-use crate::{ActionId, Asker, Caller, SessionId, Task, Verb, Who};
+use crate::{ActionId, Asker, Caller, SessionId, Task, Ticket, Who};
 
 /// How far the task at the head of a queue has got.
 #[derive(Clone, Debug, Default)]
 enum Phase {
     #[default]
     Unstarted,
-    AwaitingApproval {
-        ticks_left: u32,
-    },
+    AwaitingGuards(Ticket),
     Approved,
     Preparing {
         ticks_left: u64,
@@ -69,6 +69,8 @@ struct Queue {
     phase: Phase,
     /// What the running action's target turned out to be.
     target: Option<Slot>,
+    /// Present from when a guarded task is reviewed until it is done, if time can pass in between.
+    reviewed: Option<Box<Reviewed>>,
     /// The first tick after the delay that is owed.
     ready_at: u64,
 }
@@ -78,10 +80,8 @@ pub(crate) struct Actions {
     issued: u64,
     /// Only the mobiles that have a task or owe a delay. They take turns in this order.
     queues: BTreeMap<Slot, Queue>,
-    /// The actors of the steps and approvals that wait for a mod.
+    /// The actors of the steps that wait for a mod.
     awaited: FxHashMap<ActionId, Slot>,
-    /// With whether only the gamemode's previous build asked for it.
-    needs_approval: BTreeMap<Verb, bool>,
 }
 
 /// The queues, with all that an action can affect.
@@ -93,6 +93,7 @@ pub(crate) struct ActionsMut<'a> {
     pub players: &'a mut Players,
     pub chat: &'a mut Chat,
     pub verbs: &'a ModVerbs,
+    pub guards: &'a mut Guards,
 }
 
 impl Actions {

@@ -2,18 +2,21 @@
 //! because the world may have changed while it waited.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::{Quat, Vec2, Vec3};
 
+use super::approval::Stakes;
 use super::{ActionsMut, Phase};
 use crate::chat::Speech;
 use crate::entities::Access;
 use crate::model::Slot;
 use crate::physics::{Journey, Progress, step_toward};
+use crate::players::Aim;
 use crate::values::{flat, yaw_toward};
 use crate::{
-    Action, ActionId, Asker, Deed, Event, Failure, Frame, Loudness, ModId, Outcome, PUBLIC_CHANNEL,
-    SessionId, Task, UseMiss, Verb, VerbKind,
+    Action, Asker, Deed, Event, Failure, Frame, Guarded, Loudness, ModId, Outcome, PUBLIC_CHANNEL,
+    Task, Verb, VerbKind,
 };
 
 /// Metres a second, which clears a little over a metre.
@@ -51,7 +54,7 @@ impl ActionsMut<'_> {
         }
     }
 
-    fn serve_queue(&mut self, actor: Slot) {
+    pub(super) fn serve_queue(&mut self, actor: Slot) {
         let queue = &self.actions.queues[&actor];
         let Some(entry) = queue.entries.front() else { return };
         let (id, phase, target) = (entry.id, queue.phase.clone(), queue.target);
@@ -59,23 +62,27 @@ impl ActionsMut<'_> {
         if entry.is_movement() {
             self.physics_mut().set_forced(actor, caller.is_some());
         } else if let Some(caller) = caller
-            && !self.entities[actor].allows(self.cx, caller, Access::Write)
+            && !self.entities[actor].allows(self.cx, caller, Access::Act)
         {
             // It was not done, so it leaves no delay for the player to sit out.
             return self.end_task(actor, Outcome::Failed(Failure::Denied(self.lapse())), 0);
         }
         match task {
             Task::Action(action) => {
-                if let Err(failure) = self.advance(actor, id, &action, phase, target) {
+                if let Err(failure) = self.advance(actor, &action, phase, target) {
                     self.fail(actor, action.verb(), failure);
                 }
             }
             Task::Step(to) if matches!(phase, Phase::Unstarted) => {
-                self.await_mod(actor, id, Phase::AwaitingHandler);
+                self.actions.awaited.insert(id, actor);
+                self.set_phase(actor, Phase::AwaitingHandler);
                 self.cx.raise(Event::ScriptStep { to, step: id, actor: self.entities[actor].key });
             }
             Task::Step(_) => {}
-            Task::Verb { of, name, arguments } => self.run_queued_verb(actor, of, &name, arguments),
+            Task::Verb { .. } if matches!(phase, Phase::AwaitingGuards(_)) => {}
+            Task::Verb { of, name, arguments } => {
+                self.run_queued_verb(actor, of, name, arguments, &phase)
+            }
         }
     }
 
@@ -86,17 +93,31 @@ impl ActionsMut<'_> {
         )
     }
 
-    fn run_queued_verb(&mut self, actor: Slot, of: ModId, name: &str, arguments: String) {
-        let verb = self.verbs.get(of, name);
-        let outcome = match verb.filter(|verb| verb.kind == VerbKind::Queued) {
-            Some(verb) => {
-                let player =
-                    self.entities[actor].player.and_then(|session| self.players.get(session));
-                verb.raise(self.cx, player.cloned(), arguments);
-                Outcome::Done
-            }
-            None => Outcome::Failed(Failure::VerbGone),
+    fn run_queued_verb(
+        &mut self,
+        actor: Slot,
+        of: ModId,
+        name: Arc<str>,
+        arguments: String,
+        phase: &Phase,
+    ) {
+        let Some(verb) = self.verbs.get(of, &name).filter(|verb| verb.kind == VerbKind::Queued)
+        else {
+            return self.end_verb(actor, Outcome::Failed(Failure::VerbGone));
         };
+        let (what, stakes) = (Guarded::Verb(of, name), Stakes::default());
+        if matches!(phase, Phase::Unstarted) && self.consult(actor, what.clone(), stakes, true) {
+            return;
+        }
+        if let Err(why) = self.check_as_reviewed(actor, &what, stakes) {
+            return self.end_verb(actor, Outcome::Failed(why));
+        }
+        let player = self.entities[actor].player.and_then(|session| self.players.get(session));
+        verb.raise(self.cx, player.cloned(), arguments);
+        self.end_verb(actor, Outcome::Done);
+    }
+
+    pub(super) fn end_verb(&mut self, actor: Slot, outcome: Outcome) {
         self.end_task(actor, outcome, self.cx.ticks_in(self.cx.limits.verb_delay_ms));
     }
 
@@ -124,73 +145,81 @@ impl ActionsMut<'_> {
         }
     }
 
-    fn await_mod(&mut self, actor: Slot, id: ActionId, phase: Phase) {
-        self.actions.awaited.insert(id, actor);
-        self.set_phase(actor, phase);
-    }
-
     /// One tick of an action.
     fn advance(
         &mut self,
         actor: Slot,
-        id: ActionId,
         action: &Action,
         phase: Phase,
         target: Option<Slot>,
     ) -> Result<(), Failure> {
-        let verb = action.verb();
         match phase {
-            Phase::Unstarted => {
-                let target = self.find_target(actor, action)?;
-                self.judge(actor, verb, target)?;
-                self.actions.queues.entry(actor).and_modify(|queue| queue.target = target);
-                let Some(to) =
-                    self.cx.gamemode.filter(|_| self.actions.needs_approval.contains_key(&verb))
-                else {
-                    return self.advance(actor, id, action, Phase::Approved, target);
-                };
-                self.await_mod(
-                    actor,
-                    id,
-                    Phase::AwaitingApproval { ticks_left: self.cx.limits.approval_ticks },
-                );
-                let deed = self.deed(actor, verb, target, self.item_at_stake(actor, verb, target));
-                self.cx.raise(Event::ApprovalNeeded { to, action: id, deed });
-            }
-            Phase::AwaitingApproval { ticks_left: 0 | 1 } => return Err(Failure::Unanswered),
-            Phase::AwaitingApproval { ticks_left } => {
-                self.set_phase(actor, Phase::AwaitingApproval { ticks_left: ticks_left - 1 });
-            }
+            Phase::Unstarted => return self.begin(actor, action),
             Phase::Approved => {
-                let duration = self
-                    .cx
-                    .limits
-                    .action_duration_ms
-                    .get(&verb)
-                    .map_or(0, |&ms| self.cx.ticks_in(ms));
-                let waited = if let Action::Wait(ticks) = action { u64::from(*ticks) } else { 0 };
-                return self.advance(
-                    actor,
-                    id,
-                    action,
-                    Phase::Preparing { ticks_left: duration + waited },
-                    target,
-                );
+                let ticks_left = self.preparation(action);
+                return self.advance(actor, action, Phase::Preparing { ticks_left }, target);
             }
             Phase::Preparing { ticks_left: 0 } | Phase::Following => {
-                self.judge(actor, verb, target)?;
-                self.perform(actor, action, target)?;
+                self.judge(actor, action.verb(), target)?;
+                let (aim, stakes) = self.aim(actor, action, target)?;
+                self.check_as_reviewed(actor, &Guarded::Action(action.verb()), stakes)?;
+                self.perform(actor, action, target, aim)?;
             }
             Phase::Preparing { ticks_left } => {
                 self.set_phase(actor, Phase::Preparing { ticks_left: ticks_left - 1 })
             }
             Phase::Walking(journey) => self.walk_toward(actor, journey.target),
-            Phase::AwaitingHandler => {}
+            Phase::AwaitingGuards(_) | Phase::AwaitingHandler => {}
         }
         Ok(())
     }
 
-    fn item_at_stake(&self, actor: Slot, verb: Verb, target: Option<Slot>) -> Option<Slot> {
+    fn begin(&mut self, actor: Slot, action: &Action) -> Result<(), Failure> {
+        let target = self.find_target(actor, action)?;
+        self.judge(actor, action.verb(), target)?;
+        self.actions.queues.entry(actor).and_modify(|queue| queue.target = target);
+        let what = Guarded::Action(action.verb());
+        if self.guards.registry.watches(&what) {
+            let ((aim, stakes), is_instant) =
+                (self.aim(actor, action, target)?, self.preparation(action) == 0);
+            if self.consult(actor, what, stakes, is_instant) {
+                return Ok(());
+            } else if is_instant {
+                return self.perform(actor, action, target, aim);
+            }
+        }
+        self.advance(actor, action, Phase::Approved, target)
+    }
+
+    /// The ticks before an action has its effect.
+    fn preparation(&self, action: &Action) -> u64 {
+        let duration = self.cx.limits.action_duration_ms.get(&action.verb());
+        let waited = if let Action::Wait(ticks) = action { u64::from(*ticks) } else { 0 };
+        duration.map_or(0, |&ms| self.cx.ticks_in(ms)) + waited
+    }
+
+    /// What a `use` would meet now, and what any action is about.
+    fn aim(
+        &self,
+        actor: Slot,
+        action: &Action,
+        target: Option<Slot>,
+    ) -> Result<(Option<Aim>, Stakes), Failure> {
+        let &Action::Use(point) = action else {
+            return Ok((None, self.stakes(actor, action, target)));
+        };
+        let origin = self.entities[actor].position();
+        let aim = Aim::take(self.cx, self.entities, self.physics, actor, origin, point - origin);
+        let aim = aim.map_err(Failure::Use)?;
+        Ok((Some(aim), Stakes { target: Some(aim.target), item: None, point: Some(aim.point) }))
+    }
+
+    pub(super) fn item_at_stake(
+        &self,
+        actor: Slot,
+        verb: Verb,
+        target: Option<Slot>,
+    ) -> Option<Slot> {
         match verb {
             Verb::Take => target,
             Verb::Drop | Verb::Give => self.entities[actor].carries,
@@ -203,6 +232,7 @@ impl ActionsMut<'_> {
         actor: Slot,
         action: &Action,
         target: Option<Slot>,
+        aim: Option<Aim>,
     ) -> Result<(), Failure> {
         let item = self.item_at_stake(actor, action.verb(), target);
         let here = self.entities[actor].position();
@@ -221,10 +251,13 @@ impl ActionsMut<'_> {
                 self.physics_mut().turn(actor, yaw_toward(point - flat(here)))
             }
             (Action::Jump, ..) => self.physics_mut().launch(actor, JUMP_SPEED),
-            (&Action::Use(point), ..) => {
+            (Action::Use(_), ..) if let Some(aim) = aim => {
                 let session = self.entities[actor].player.ok_or(Failure::Cannot(Verb::Use))?;
-                let used = self.press_use(actor, session, point).map_err(Failure::Use)?;
-                self.complete(actor, Verb::Use, Some(used), None);
+                let is_forced = self.actions.queues[&actor].entries[0].caller().is_some();
+                let player =
+                    self.players.pace_use(self.cx, self.entities, session).map_err(Failure::Use)?;
+                aim.press(self.cx, self.entities, player, is_forced);
+                self.complete(actor, Verb::Use, Some(aim.target), None);
                 return Ok(());
             }
             (Action::Say(text) | Action::Emote(text), ..) => {
@@ -247,12 +280,6 @@ impl ActionsMut<'_> {
         }
         self.complete(actor, action.verb(), target, item);
         Ok(())
-    }
-
-    fn press_use(&mut self, actor: Slot, session: SessionId, point: Vec3) -> Result<Slot, UseMiss> {
-        let mut press = self.players.press_toward(self.cx, self.entities, session, point)?;
-        press.is_forced = self.actions.queues[&actor].entries[0].caller().is_some();
-        self.players.press_use(self.cx, self.entities, self.physics, press)
     }
 
     fn walk_toward(&mut self, actor: Slot, point: Vec2) {

@@ -54,7 +54,7 @@ impl ActionsMut<'_> {
     fn cancel_tasks(&mut self, actor: Slot, cancels: impl Fn(&Entry) -> bool) -> usize {
         let Some(queue) = self.actions.queues.get_mut(&actor) else { return 0 };
         if queue.entries.front().is_some_and(&cancels) {
-            queue.phase = Phase::Unstarted;
+            (queue.phase, queue.reviewed) = (Phase::Unstarted, None);
         }
         let (cancelled, kept): (VecDeque<_>, _) = queue.entries.drain(..).partition(cancels);
         queue.entries = kept;
@@ -68,6 +68,14 @@ impl ActionsMut<'_> {
         self.cancel_tasks(body, |entry| matches!(entry.asker, Asker::Player(_)));
     }
 
+    /// Cancels the mods' verbs in a queue for which `cancels` is true.
+    pub fn cancel_verbs(&mut self, body: Slot, cancels: impl Fn(ModId, &str) -> bool) {
+        self.cancel_tasks(
+            body,
+            |entry| matches!(&entry.task, Task::Verb { of, name, .. } if cancels(*of, name)),
+        );
+    }
+
     /// Its player has taken the controls, which ends the running walk and all movement that mods
     /// queued by standing alone. What a field has paused stays.
     pub fn cancel_walk(&mut self, body: Slot) {
@@ -78,7 +86,7 @@ impl ActionsMut<'_> {
         }
         let is_borrowed = |entry: &&Entry| {
             let has_lasting_right =
-                |it: Caller| entity.allows(self.cx, Caller { standing: None, ..it }, Access::Write);
+                |it: Caller| entity.allows(self.cx, Caller { standing: None, ..it }, Access::Act);
             entry.is_movement() && !entry.caller().is_none_or(has_lasting_right)
         };
         let borrowed: Vec<_> =
@@ -106,7 +114,7 @@ impl ActionsMut<'_> {
     /// Ends the running task. The next may start after `delay` ticks, and never in this one.
     pub(super) fn end_task(&mut self, actor: Slot, outcome: Outcome, delay: u64) {
         let Some(queue) = self.actions.queues.get_mut(&actor) else { return };
-        queue.phase = Phase::Unstarted;
+        (queue.phase, queue.reviewed) = (Phase::Unstarted, None);
         queue.ready_at = self.cx.tick + delay.max(1);
         if let Some(entry) = queue.entries.pop_front() {
             self.report_end(actor, entry, outcome);

@@ -138,6 +138,13 @@ impl CardsMut<'_> {
         true
     }
 
+    /// Ends the hold on a load, if a field has one.
+    pub fn take_away(&mut self, load: Slot) {
+        if let Some(&card) = self.cards.by_load.get(&load) {
+            self.lose(card, Loss::OutOfRange);
+        }
+    }
+
     pub(super) fn lose(&mut self, id: CardId, why: Loss) {
         if self.let_go(id) {
             self.post(id, FieldEvent::Lost(why));

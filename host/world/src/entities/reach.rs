@@ -9,6 +9,8 @@ use crate::{Caller, EntityId, GrantScope, GrantVerb, ModId, Refusal, Who};
 pub(crate) enum Access {
     Read,
     Write,
+    /// Queueing its actions, or speaking through it.
+    Act,
     /// Writing the `label` row.
     Decorate,
     Despawn,
@@ -21,7 +23,9 @@ impl Access {
     fn terms(self) -> (&'static str, Option<(GrantVerb, &'static str)>) {
         match self {
             Self::Read => ("read", Some((GrantVerb::Read, "read"))),
-            Self::Write | Self::Decorate => ("write", Some((GrantVerb::Write, "write"))),
+            Self::Write | Self::Act | Self::Decorate => {
+                ("write", Some((GrantVerb::Write, "write")))
+            }
             Self::Despawn => ("despawn", Some((GrantVerb::Remove, "remove"))),
             Self::Hold => ("hold", Some((GrantVerb::Hold, "hold"))),
             Self::Name => ("name", None),
@@ -86,6 +90,7 @@ impl Entity {
         let trusted = has_standing || cx.gamemode == Some(me);
         match access {
             Access::Read | Access::Write => trusted,
+            Access::Act => trusted || cx.acts_as_players[me],
             Access::Decorate => trusted || cx.mods[me].decorates_labels,
             Access::Despawn | Access::Name | Access::Hold => false,
         }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 pub use self::personas::{Persona, Roster};
-pub(crate) use self::use_key::Press;
+pub(crate) use self::use_key::Aim;
 use crate::catalog::ABOVE_ORIGIN;
 use crate::context::Context;
 use crate::entities::{Entities, Entity};
@@ -45,6 +45,7 @@ struct Participant {
     last_use: Option<u64>,
     /// The first tick on which they may use `unstuck`.
     next_unstuck: u64,
+    teleports: u32,
 }
 
 pub(crate) struct Players {
@@ -97,6 +98,7 @@ impl Players {
             roster: Roster::default(),
             last_use: None,
             next_unstuck: 0,
+            teleports: 0,
         };
         self.present.insert(session, participant);
         self.by_name.insert(name_key(name), session);
@@ -241,6 +243,20 @@ impl Players {
     /// What others call an entity: its archetype's full name, or `player`.
     pub fn public_name<'a>(&'a self, entity: &'a Entity) -> &'a Arc<str> {
         if entity.player.is_some() { &self.body_name } else { &entity.prototype.name }
+    }
+
+    pub fn teleports(&self, session: SessionId) -> u32 {
+        self.present.get(&session).map_or(0, |it| it.teleports)
+    }
+
+    pub fn count_teleport(&mut self, session: SessionId) {
+        self.present.entry(session).and_modify(|it| it.teleports = it.teleports.wrapping_add(1));
+    }
+
+    pub fn involved(&self, entity: &Entity) -> crate::Involved {
+        let Party { key, name, session } = self.party(entity);
+        let account = session.and_then(|session| self.get(session)?.user);
+        crate::Involved { name, entity: Some((key, entity.position())), session, account }
     }
 
     pub fn party(&self, entity: &Entity) -> Party {

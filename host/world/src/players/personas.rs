@@ -63,6 +63,10 @@ impl Players {
         rosters
     }
 
+    pub fn personas_of_account(&self, account: Uuid) -> &[Persona] {
+        self.rosters.get(&account).map_or(&[], |roster| &roster.personas)
+    }
+
     pub fn personas(&self, session: SessionId) -> Result<&[Persona], Refusal> {
         Ok(&self.roster(session)?.personas)
     }

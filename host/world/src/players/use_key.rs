@@ -7,54 +7,44 @@ use crate::context::Context;
 use crate::entities::Entities;
 use crate::model::Slot;
 use crate::physics::{Physics, Space};
-use crate::{Event, SessionId, UseMiss};
+use crate::{Event, Player, SessionId, UseMiss};
 
 /// How far from the body's centre an aim ray may start.
 const AIM_ORIGIN_SLACK: f32 = 2.0;
 
-/// One press of the key, and where it is aimed.
-pub(crate) struct Press {
-    pub session: SessionId,
-    pub origin: Vec3,
-    pub direction: Vec3,
-    /// A mod made the player press it.
-    pub is_forced: bool,
+/// The usable thing that a mobile's aim meets first, where, and how far from the mobile.
+#[derive(Clone, Copy)]
+pub(crate) struct Aim {
+    pub target: Slot,
+    pub point: Vec3,
+    distance: f32,
 }
 
 impl Players {
-    /// A player's own press, aimed from their body's centre at a point.
-    pub fn press_toward(
-        &self,
+    /// Counts a press of the key, if the player may press it now.
+    pub fn pace_use(
+        &mut self,
         cx: &Context,
         entities: &Entities,
         session: SessionId,
-        point: Vec3,
-    ) -> Result<Press, UseMiss> {
-        let body = self.require_body(cx, session).map_err(|_| UseMiss::NoBody)?;
-        let origin = entities[body].position();
-        Ok(Press { session, origin, direction: point - origin, is_forced: false })
-    }
-
-    /// A hit raises [`Event::Interact`].
-    pub fn press_use(
-        &mut self,
-        cx: &mut Context,
-        entities: &Entities,
-        physics: &Physics,
-        Press { session, origin, direction, is_forced }: Press,
-    ) -> Result<Slot, UseMiss> {
+    ) -> Result<Player, UseMiss> {
         let gap = cx.ticks_in(cx.limits.use_gap_ms);
         let participant = self.present.get_mut(&session).ok_or(UseMiss::NoBody)?;
-        let body = participant.body.ok_or(UseMiss::NoBody)?;
-        if entities[body].held {
+        if entities[participant.body.ok_or(UseMiss::NoBody)?].held {
             return Err(UseMiss::Held);
         }
         if participant.last_use.is_some_and(|last| cx.tick < last + gap) {
             return Err(UseMiss::TooSoon);
         }
         participant.last_use = Some(cx.tick);
-        let player = participant.player.clone();
-        let (target, point, distance) = aim(cx, entities, physics, body, origin, direction)?;
+        Ok(participant.player.clone())
+    }
+}
+
+impl Aim {
+    /// Raises [`Event::Interact`]. `is_forced` says that a mod made the player press.
+    pub fn press(self, cx: &mut Context, entities: &Entities, player: Player, is_forced: bool) {
+        let Self { target, point, distance } = self;
         if let Some(to) = entities[target].prototype.declarer {
             let target = entities[target].subject(target, to);
             cx.raise_interaction(
@@ -62,34 +52,35 @@ impl Players {
                 is_forced,
             );
         }
-        Ok(target)
     }
-}
 
-/// The usable thing that a mobile's aim meets first, where, and how far from the mobile.
-fn aim(
-    cx: &Context,
-    entities: &Entities,
-    physics: &Physics,
-    user: Slot,
-    origin: Vec3,
-    direction: Vec3,
-) -> Result<(Slot, Vec3, f32), UseMiss> {
-    let (centre, reach) = (entities[user].position(), cx.limits.use_reach);
-    if !origin.is_finite() || origin.distance(centre) > AIM_ORIGIN_SLACK {
-        return Err(UseMiss::BadAim);
+    pub fn take(
+        cx: &Context,
+        entities: &Entities,
+        physics: &Physics,
+        user: Slot,
+        origin: Vec3,
+        direction: Vec3,
+    ) -> Result<Self, UseMiss> {
+        let (centre, reach) = (entities[user].position(), cx.limits.use_reach);
+        if !origin.is_finite() || origin.distance(centre) > AIM_ORIGIN_SLACK {
+            return Err(UseMiss::BadAim);
+        }
+        if origin != centre
+            && !(Space { physics, cx, entities }).is_clear_between(centre, origin, user)
+        {
+            return Err(UseMiss::InTheWay);
+        }
+        let range = reach + AIM_ORIGIN_SLACK;
+        let hit = physics.cast(cx, entities, origin, direction, range, |slot, it| {
+            slot != user && it.stops_rays()
+        });
+        hit.and_then(|hit| Some((hit.entity?.slot, hit.position, hit.position.distance(centre))))
+            .filter(|&(target, _, distance)| {
+                let target = &entities[target];
+                target.prototype.interact && !target.held && distance <= reach + 1e-4
+            })
+            .map(|(target, point, distance)| Self { target, point, distance })
+            .ok_or(UseMiss::NothingInReach)
     }
-    if origin != centre && !(Space { physics, cx, entities }).is_clear_between(centre, origin, user)
-    {
-        return Err(UseMiss::InTheWay);
-    }
-    let range = reach + AIM_ORIGIN_SLACK;
-    let hit = physics
-        .cast(cx, entities, origin, direction, range, |slot, it| slot != user && it.stops_rays());
-    hit.and_then(|hit| Some((hit.entity?.slot, hit.position, hit.position.distance(centre))))
-        .filter(|&(target, _, distance)| {
-            let target = &entities[target];
-            target.prototype.interact && !target.held && distance <= reach + 1e-4
-        })
-        .ok_or(UseMiss::NothingInReach)
 }

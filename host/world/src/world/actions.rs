@@ -32,7 +32,7 @@ impl World {
         mobile: EntityId,
         task: Task,
     ) -> Result<ActionId, Refusal> {
-        self.entities.mobile(&self.cx, caller, mobile, Access::Write)?;
+        self.entities.mobile(&self.cx, caller, mobile, Access::Act)?;
         let asker = caller.who.as_mod().map_or(Asker::Operator, Asker::Mod);
         self.actions_mut().admit(mobile.slot, asker, caller.standing, task).map_err(|error| {
             match error {
@@ -45,7 +45,7 @@ impl World {
 
     /// Cancels the running task and those that wait, but not a delay that is owed.
     pub fn stop(&mut self, caller: Caller, mobile: EntityId) -> Result<(), Refusal> {
-        self.entities.mobile(&self.cx, caller, mobile, Access::Write)?;
+        self.entities.mobile(&self.cx, caller, mobile, Access::Act)?;
         self.actions_mut().stop(mobile.slot);
         Ok(())
     }
@@ -60,13 +60,8 @@ impl World {
         self.actions_mut().finish_step(step);
     }
 
-    /// From now on, actions with this verb raise [`crate::Event::ApprovalNeeded`] and wait for the answer.
-    pub fn require_approval(&mut self, caller: Caller, verb: &str) -> Result<(), Refusal> {
-        self.actions.require_approval(&self.cx, caller, verb)
-    }
-
-    /// The gamemode's answer. One that comes too late is ignored.
-    pub fn answer_approval(&mut self, action: ActionId, answer: Result<(), String>) {
-        self.actions_mut().answer_approval(action, answer);
+    /// Lets a mod queue actions for any player's body and speak through it, or ends that.
+    pub fn set_acts_as_players(&mut self, of: crate::ModId, may: bool) {
+        self.cx.acts_as_players[of] = may;
     }
 }

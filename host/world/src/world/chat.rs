@@ -3,10 +3,15 @@
 use super::World;
 use crate::chat::Speech;
 use crate::entities::Access;
-use crate::{Caller, EntityId, Loudness, Refusal, Who, values};
+use crate::guards::Pending;
+use crate::model::Slot;
+use crate::{
+    Asker, Attempt, Caller, EntityId, Guarded, Loudness, PUBLIC_CHANNEL, Refusal, Verb, Who, values,
+};
 
 impl World {
-    /// Speaks through an entity that the caller may write.
+    /// Speaks through an entity that the caller may write. What a mod says in public through a mobile
+    /// passes the guards of `say` first.
     pub fn speak(
         &mut self,
         caller: Caller,
@@ -15,14 +20,33 @@ impl World {
         loudness: Loudness,
         text: &str,
     ) -> Result<(), Refusal> {
-        self.entities.reach(&self.cx, caller, through, Access::Write)?;
+        let speaker = self.entities.reach(&self.cx, caller, through, Access::Act)?;
         values::speech(text, self.cx.limits.chat_bytes)?;
         if let Who::Mod(me) = caller.who {
             self.chat.count_message(&self.cx, me)?;
+            let what = Guarded::Action(Verb::Say);
+            if channel == PUBLIC_CHANNEL
+                && speaker.class().is_mobile()
+                && self.guards.registry.watches(&what)
+            {
+                let attempt = Attempt::new(what, self.players.involved(speaker), Asker::Mod(me));
+                let attempt = Attempt { text: Some(text.to_owned()), ..attempt };
+                if self
+                    .guards
+                    .consult(&mut self.cx, attempt, Pending::Speech(through.slot, loudness))
+                    .is_some()
+                {
+                    return Ok(());
+                }
+            }
         }
-        let speech = Speech { speaker: through.slot, channel, loudness, text, is_emote: false };
-        self.chat.say(&self.cx, &self.entities, &self.physics, &self.players, speech);
+        self.say(through.slot, channel, loudness, text);
         Ok(())
+    }
+
+    pub(super) fn say(&mut self, speaker: Slot, channel: i32, loudness: Loudness, text: &str) {
+        let speech = Speech { speaker, channel, loudness, text, is_emote: false };
+        self.chat.say(&self.cx, &self.entities, &self.physics, &self.players, speech);
     }
 
     /// Listens through an entity that the caller may write, for as long as it may.

@@ -16,24 +16,18 @@ pub struct Clearing {
 
 impl World {
     /// Forgets what a mod's old build set up. Its entities, units and orders stay. So that there is
-    /// no gap, its verbs and its demands for approval hold until [`World::end_succession`].
+    /// no gap, its verbs hold until [`World::end_succession`].
     pub fn begin_succession(&mut self, of: ModId) {
         self.timers.forget(of);
         self.cards_mut().unmount_all_of(Who::Mod(of));
         self.chat.forget_mod(&mut self.entities, of);
         self.actions_mut().forget_steps(of);
         self.verbs.mark_inherited(of);
-        if self.cx.gamemode == Some(of) {
-            self.actions.mark_approvals_inherited();
-        }
     }
 
-    /// Forgets the verbs and demands for approval that the new build has not made its own.
+    /// Forgets the verbs that the new build has not made its own.
     pub fn end_succession(&mut self, of: ModId) {
         self.verbs.forget_inherited(of);
-        if self.cx.gamemode == Some(of) {
-            self.actions.forget_inherited_approvals();
-        }
     }
 
     /// Forgets a mod's registrations, and lists its entities for [`World::clear_some`].

@@ -14,11 +14,13 @@ mod chat;
 mod clearing;
 mod components;
 mod entities;
+mod guards;
 mod personas;
 mod players;
 mod recovery;
 mod saves;
 mod senses;
+mod teleport;
 mod timers;
 mod units;
 mod verbs;
@@ -31,6 +33,7 @@ use crate::cards::{Cards, CardsMut};
 use crate::chat::Chat;
 use crate::context::{Context, Mods};
 use crate::entities::{Entities, FieldTable, Prototypes};
+use crate::guards::Guards;
 use crate::physics::{Physics, PhysicsMut};
 use crate::players::Players;
 use crate::random::RandomStreams;
@@ -53,6 +56,7 @@ pub struct World {
     cards: Cards,
     chat: Chat,
     verbs: ModVerbs,
+    guards: Guards,
     actions: Actions,
     recoveries: Recoveries,
 }
@@ -76,6 +80,7 @@ impl World {
             cards: Cards::new(&cx),
             chat: Chat::default(),
             verbs: ModVerbs::default(),
+            guards: Guards::default(),
             actions: Actions::default(),
             recoveries: Recoveries::default(),
             cx,
@@ -86,17 +91,32 @@ impl World {
     pub fn begin_tick(&mut self) {
         self.cx.tick += 1;
         self.recoveries.clear();
+        self.guards.questions.clear();
+        self.guards.rulings.clear();
         // Looking at the world between ticks counts work too, and a replay does not look.
         self.take_work();
     }
 
     /// Advances everything that moves by one tick.
     pub fn step(&mut self) {
+        self.step_actions();
+        self.step_motion();
+    }
+
+    /// The first part of [`World::step`]. An action that its guards allow before the second part is
+    /// done in the same tick as an unguarded one.
+    pub fn step_actions(&mut self) {
         self.chat.step(&mut self.cx);
         let Self { units, physics, cx, entities, .. } = self;
         units.step(&mut PhysicsMut { physics, cx, entities });
         self.physics_mut().step_rides();
         self.actions_mut().step();
+        self.guards.step(&mut self.cx);
+        self.act_on_answers();
+    }
+
+    /// The second part.
+    pub fn step_motion(&mut self) {
         for (slot, cause) in self.physics_mut().step_motion() {
             self.recover(slot, cause);
         }
@@ -158,7 +178,7 @@ impl World {
     }
 
     fn actions_mut(&mut self) -> ActionsMut<'_> {
-        let Self { actions, cx, entities, physics, players, chat, verbs, .. } = self;
-        ActionsMut { actions, cx, entities, physics, players, chat, verbs }
+        let Self { actions, cx, entities, physics, players, chat, verbs, guards, .. } = self;
+        ActionsMut { actions, cx, entities, physics, players, chat, verbs, guards }
     }
 }

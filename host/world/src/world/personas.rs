@@ -20,6 +20,11 @@ impl World {
         self.players.personas(session)
     }
 
+    /// Those of an account, whether or not its player is present.
+    pub fn personas_of_account(&self, account: Uuid) -> &[Persona] {
+        self.players.personas_of_account(account)
+    }
+
     /// Adds a persona without wearing it. Bots may be given them too.
     pub fn create_persona(&mut self, session: SessionId, name: &str) -> Result<Uuid, Refusal> {
         self.players.create_persona(&self.cx, session, name)

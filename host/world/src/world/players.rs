@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use super::World;
 use crate::entities::Class;
 use crate::model::Slot;
-use crate::players::Press;
+use crate::players::Aim;
 use crate::refusal::refusal;
 use crate::{
     Caller, EntityId, Identity, Player, Refusal, RefusalKind, SessionId, SpawnPoint, UseMiss,
@@ -172,7 +172,9 @@ impl World {
 
     /// Presses the use key, aiming from the body's centre at a point.
     pub fn use_at(&mut self, session: SessionId, point: Vec3) -> Result<EntityId, UseMiss> {
-        self.press_use(self.players.press_toward(&self.cx, &self.entities, session, point)?)
+        let body = self.body_of(session).map_err(|_| UseMiss::NoBody)?;
+        let origin = self.entities[body.slot].position();
+        self.use_ray(session, origin, point - origin)
     }
 
     /// Presses the use key along an aim ray. A hit raises [`crate::Event::Interact`].
@@ -182,10 +184,10 @@ impl World {
         origin: Vec3,
         direction: Vec3,
     ) -> Result<EntityId, UseMiss> {
-        self.press_use(Press { session, origin, direction, is_forced: false })
-    }
-
-    fn press_use(&mut self, press: Press) -> Result<EntityId, UseMiss> {
-        Ok(self.players.press_use(&mut self.cx, &self.entities, &self.physics, press)?.into())
+        let player = self.players.pace_use(&self.cx, &self.entities, session)?;
+        let body = self.body_of(session).map_err(|_| UseMiss::NoBody)?.slot;
+        let aim = Aim::take(&self.cx, &self.entities, &self.physics, body, origin, direction)?;
+        aim.press(&mut self.cx, &self.entities, player, false);
+        Ok(aim.target.into())
     }
 }

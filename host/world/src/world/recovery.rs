@@ -1,8 +1,11 @@
 //! Players who fall off the map or are stuck return to a spawn point. Other things that fall go.
 
 use super::World;
+use crate::guards::Pending;
 use crate::model::Slot;
-use crate::{Recovery, RecoveryCause, Refusal, SessionId, UnstuckError, values};
+use crate::{
+    Asker, Attempt, Guarded, Recovery, RecoveryCause, Refusal, SessionId, UnstuckError, values,
+};
 
 #[derive(Default)]
 pub(super) struct Recoveries {
@@ -26,15 +29,26 @@ impl World {
         Ok(())
     }
 
-    /// Returns a player to a spawn point because they asked, at most once in each cooldown.
+    /// Returns a player to a spawn point because they asked, at most once in each cooldown. To
+    /// guards it is a teleport.
     pub fn unstuck(&mut self, session: SessionId) -> Result<(), UnstuckError> {
-        let body = self.players.body(session).ok().flatten().ok_or(UnstuckError::NoBody)?;
-        if self.entities[body].held {
-            return Err(UnstuckError::Held);
-        }
+        self.loose_body(session)?;
         self.players.pace_unstuck(&self.cx, session)?;
-        self.recover(body, RecoveryCause::Unstuck);
-        Ok(())
+        let actor = self.involved_player(session).map_err(|_| UnstuckError::NoBody)?;
+        let attempt = Attempt::new(Guarded::Teleport, actor, Asker::Player(session));
+        match self.guards.consult(&mut self.cx, attempt, Pending::Unstuck) {
+            Some(_) => Ok(()),
+            None => self.free(session),
+        }
+    }
+
+    fn loose_body(&self, session: SessionId) -> Result<Slot, UnstuckError> {
+        let body = self.players.body(session).ok().flatten().ok_or(UnstuckError::NoBody)?;
+        if self.entities[body].held { Err(UnstuckError::Held) } else { Ok(body) }
+    }
+
+    pub(super) fn free(&mut self, session: SessionId) -> Result<(), UnstuckError> {
+        self.loose_body(session).map(|body| self.recover(body, RecoveryCause::Unstuck))
     }
 
     /// Who was returned and what was removed in this tick, oldest first. The next tick forgets them.

@@ -1,10 +1,11 @@
 //! Mods' verbs, and the reading of a player's line into a task.
 
 use super::World;
+use crate::guards::Pending;
 use crate::model::split_verb;
 use crate::{
-    Action, ActionId, Asker, LineError, ModId, ModVerb, ParseError, Refusal, SessionId, Submitted,
-    Task, Verb, VerbKind, values,
+    Action, ActionId, Asker, Attempt, Guarded, LineError, ModId, ModVerb, ParseError, Refusal,
+    SessionId, Submitted, Task, Verb, VerbKind, values,
 };
 
 impl World {
@@ -60,9 +61,21 @@ impl World {
                 self.verbs.pace_pure_verb(&self.cx, session)?;
             }
         }
-        let player = self.players.require(session)?.clone();
-        verb.raise(&mut self.cx, Some(player), arguments.into());
+        let what = Guarded::Verb(verb.of, verb.name.clone());
+        let attempt = Attempt::new(what, self.involved_player(session)?, Asker::Player(session));
+        let attempt = Attempt { text: Some(arguments.into()), ..attempt };
+        if self.guards.consult(&mut self.cx, attempt, Pending::Verb).is_none() {
+            let player = self.players.require(session)?.clone();
+            verb.raise(&mut self.cx, Some(player), arguments.into());
+        }
         Ok(Submitted::Raised)
+    }
+
+    /// Cancels the mods' verbs that a player has queued, for which `cancels` is true.
+    pub fn cancel_verbs(&mut self, session: SessionId, cancels: impl Fn(ModId, &str) -> bool) {
+        if let Ok(Some(body)) = self.players.body(session) {
+            self.actions_mut().cancel_verbs(body, cancels);
+        }
     }
 
     /// Queues an action that a player asked for without text.

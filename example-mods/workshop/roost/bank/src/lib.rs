@@ -1,16 +1,20 @@
-//! Coins that belong to a persona, and so outlive the session.
+//! Gives each account its first coins, and lets players pay each other, here or away.
 //!
-//! A handler's storage writes are one transaction. `pay` credits before it debits, and needs no
-//! care about failing halfway: an error undoes both.
+//! The coins are the economy's. A handler's writes here and there are one transaction, so an account
+//! is opened and paid its coins together or not at all.
+
+mod old_balances;
 
 use roost_sdk::prelude::*;
 
+use self::economy::{Holder, Money};
+
+use_service!("roost:std/economy@0.1.0");
+
 const OPENING_BALANCE: u64 = 100;
 const COINS: &str = "coins";
-/// In the shared store: every coin ever made.
-const ISSUED: &str = "issued";
-/// In the shared store, before each profile that has an account.
-const ACCOUNT: &str = "account/";
+/// In each account's store.
+const OPENED: &str = "opened";
 
 #[derive(Default, Serialize, Deserialize)]
 struct Bank {}
@@ -25,85 +29,75 @@ impl ServerMod for Bank {
         verbs::pure("balance", "balance: count your coins", |_: &mut Self, _, player, _| {
             tell_balance(player)
         })?;
-        verbs::queued("pay", "pay NAME COINS: hand coins to another player", Self::pay)?;
+        verbs::queued("pay", "pay NAME COINS: hand coins to someone, here or away", Self::pay)?;
         verbs::operator("audit", "audit: check that the accounts add up", Self::audit)?;
+        mail::on_mail(|_: &mut Self, _, player, notice: String| Ok(player.tell(&notice)?));
+        script(old_balances::move_all());
         Ok(())
     }
 
     fn on_join(&mut self, _: &Context, player: &Player) -> Result {
-        holder(player.session()).map_or(Ok(()), open_account)
-    }
-
-    fn on_profile_swapped(&mut self, _: &Context, player: SessionId) -> Result {
-        holder(player).map_or(Ok(()), open_account)
+        player.user().filter(|_| economy::provider().is_some()).map_or(Ok(()), open_account)
     }
 
     fn on_interact(&mut self, _: &Context, player: &Player, _: Target, _: Hit) -> Result {
-        tell_balance(player)
+        tell_balance(player).or_else(|why| Ok(player.tell(&why.to_string())?))
     }
 }
 
 impl Bank {
     fn pay(&mut self, _: &Context, player: &Player, arguments: &str) -> Result {
         let order = arguments.rsplit_once(char::is_whitespace);
-        let order = order.and_then(|(name, coins)| Some((name.trim(), coins.parse::<u32>().ok()?)));
-        let Some((name, coins @ 1..)) = order else { decline!("Try `pay NAME COINS`.") };
-        let Some(payee) = session::find(name) else { decline!("Nobody here is called {name}.") };
-        let (Some(from), Some(to)) = (holder(player.session()), holder(payee)) else {
-            decline!("Both of you need a lasting persona to hold coins.");
-        };
-        if from == to {
+        let order = order.and_then(|(name, coins)| Some((name.trim(), coins.parse().ok()?)));
+        let Some((name, amount @ 1..)) = order else { decline!("Try `pay NAME COINS`.") };
+        let (payer, payee) = (player.account()?, accounts::named(name)?);
+        if payer == payee.id {
             decline!("Those coins are yours already.");
         }
 
-        open_account(to)?;
-        storage::profile(to).set(COINS, &(balance(to)? + u64::from(coins)))?;
-        let Some(left) = balance(from)?.checked_sub(coins.into()) else {
-            decline!("You have only {} coins.", balance(from)?);
-        };
-        storage::profile(from).set(COINS, &left)?;
-
-        player.tell(&format!("You paid {name} {coins} coins, and have {left}."))?;
-        Ok(payee.tell(&format!("{} paid you {coins} coins.", player.name()))?)
+        [payer, payee.id].into_iter().try_for_each(open_account)?;
+        economy::transfer(&wallet(payer), &wallet(payee.id), &coins(amount), "a payment")?;
+        mail::send(payee.id, &format!("{} paid you {amount} coins.", player.name()))?;
+        let left = economy::balance(&wallet(payer), COINS)?;
+        storage::try_commit()?;
+        Ok(player.tell(&format!("You paid {} {amount} coins, and have {left}.", payee.name))?)
     }
 
     fn audit(&mut self, _: &Context, operator: Option<&Player>, _: &str) -> Result {
-        let accounts = storage::shared().keys(ACCOUNT);
-        let balances = accounts.iter().map(|key| balance(key[ACCOUNT.len()..].parse()?));
-        let (held, issued) = (balances.sum::<Result<u64>>()?, issued()?);
-        let report = format!("{} accounts hold {held} of {issued} coins", accounts.len());
+        let (mut holders, mut held, mut last) = (0, 0, None);
+        while let page @ [.., end] = &economy::richest(COINS, last.as_ref(), 100)?[..] {
+            holders += page.len();
+            held += page.iter().map(|standing| standing.balance).sum::<u64>();
+            last = Some(end.clone());
+        }
+        let report = format!("{holders} accounts hold {held} of {} coins", economy::supply(COINS)?);
+        // The count is true only if no payment came between its pages.
+        storage::try_commit()?;
         info!("{report}");
         Ok(operator.map_or(Ok(()), |operator| operator.tell(&report))?)
     }
 }
 
-/// A guest's storage goes when they do, and each of their visits would mint an opening balance.
-fn holder(player: SessionId) -> Option<ProfileId> {
-    player.profile().filter(|_| !player.is_guest())
+fn wallet(account: UserId) -> Holder {
+    Holder::Account(account.into())
 }
 
-fn open_account(profile: ProfileId) -> Result {
-    if storage::profile(profile).get::<u64>(COINS)?.is_none() {
-        storage::profile(profile).set(COINS, &OPENING_BALANCE)?;
-        storage::shared().set(&format!("{ACCOUNT}{profile}"), &())?;
-        storage::shared().set(ISSUED, &(issued()? + OPENING_BALANCE))?;
+fn coins(amount: u64) -> Money {
+    Money { amount, currency: COINS.to_owned() }
+}
+
+fn open_account(account: UserId) -> Result {
+    if storage::account(account).get::<()>(OPENED)?.is_none() {
+        let amount = old_balances::take(account)?.unwrap_or(OPENING_BALANCE);
+        economy::mint(&wallet(account), &coins(amount), "an opening balance")?;
+        storage::account(account).set(OPENED, &())?;
     }
     Ok(())
 }
 
-fn balance(profile: ProfileId) -> Result<u64> {
-    Ok(storage::profile(profile).get(COINS)?.unwrap_or(0))
-}
-
-fn issued() -> Result<u64> {
-    Ok(storage::shared().get(ISSUED)?.unwrap_or(0))
-}
-
 fn tell_balance(player: &Player) -> Result {
-    Ok(player.tell(&match holder(player.session()) {
-        Some(profile) => format!("You have {} coins.", balance(profile)?),
-        None => "You need a lasting persona to hold coins.".to_owned(),
-    })?)
+    let balance = economy::balance(&wallet(player.account()?), COINS)?;
+    Ok(player.tell(&format!("You have {balance} coins."))?)
 }
 
 server_mod!(Bank);

@@ -12,6 +12,7 @@ mod misbehaviour;
 mod moderation;
 mod operating;
 mod playing;
+mod staff;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;

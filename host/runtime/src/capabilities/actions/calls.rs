@@ -57,31 +57,6 @@ impl Call for Step {
     }
 }
 
-pub(super) struct Approve {
-    pub(super) action: ActionId,
-    pub(super) deed: Deed,
-}
-
-impl Call for Approve {
-    fn handler(&self) -> &'static str {
-        "approve"
-    }
-
-    fn deliver<'a>(&mut self, to: Recipient<'a>) -> Delivery<'a> {
-        let (action, deed) = (self.action, (&self.deed).into());
-        to.ask(
-            |api: &Api, store, ctx| api.call_approve(store, ctx, deed),
-            move |game, _, verdict| {
-                let Some(verdict) = verdict else { return };
-                game.core
-                    .kernel
-                    .charge(price::bytes(verdict.as_ref().err().map_or(0, String::len)));
-                game.core.world.answer_approval(action, verdict);
-            },
-        )
-    }
-}
-
 pub(super) struct Verb {
     pub(super) name: String,
     pub(super) arguments: String,

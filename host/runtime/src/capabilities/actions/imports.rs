@@ -48,21 +48,22 @@ impl actions::Host for Guest {
                 import.game.core.send_to_all(import.module, text)?;
             }
             let (world, caller, mobile) = import.on(&mobile);
-            Ok(world.enqueue(caller, mobile, action.into())?.0)
+            let queued = world.enqueue(caller, mobile, action.into());
+            Ok(queued.map_err(|why| import.cannot_act(mobile, why))?.0)
         })
     }
 
     fn enqueue_step(&mut self, mobile: Handle) -> Result<u64, Error> {
         self.change("actions.enqueue-step", 0, |import| {
             let (world, caller, mobile) = import.on(&mobile);
-            Ok(world.enqueue_step(caller, mobile)?.0)
+            Ok(world.enqueue_step(caller, mobile).map_err(|why| import.cannot_act(mobile, why))?.0)
         })
     }
 
     fn stop(&mut self, mobile: Handle) -> Result<(), Error> {
         self.change("actions.stop", 0, |import| {
             let (world, caller, mobile) = import.on(&mobile);
-            Ok(world.stop(caller, mobile)?)
+            world.stop(caller, mobile).map_err(|why| import.cannot_act(mobile, why))
         })
     }
 

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use roost_world::{ActionId, Asker, Event, ModId, Outcome, Party, SessionId, Submitted, Task};
 
-use self::calls::{Approve, Step, Verb};
+use self::calls::{Step, Verb};
 use super::call::Batch;
 use super::capability::{PlayerCommand, Shown};
 use super::core::refusal;
@@ -90,9 +90,7 @@ impl Capability for Actions {
             Event::Completed { to, deed } if core.server_hears(*to, COMPLETED) => {
                 core.notify(*to, Batch::of(action_events::Deed::from(deed)));
             }
-            Event::ApprovalNeeded { to, action, deed } => {
-                core.notify(*to, Approve { action: *action, deed: deed.clone() });
-            }
+
             Event::ScriptStep { to, step, actor } => {
                 if !core.tell_server(*to, None, Step { step: *step, actor: *actor }) {
                     core.world.finish_step(*step);
@@ -112,7 +110,11 @@ impl Capability for Actions {
 
 /// Queues a player's line as an action or a mod's verb, or says why it cannot be.
 pub(super) fn submit_line(core: &mut Core, by: SessionId, line: &str) -> Shown {
-    match core.world.submit_line(by, line, core.players[&by].is_operator) {
+    let may_use_it = match core.check_typed_verb(by, line) {
+        Ok(may) => may,
+        Err(refusal) => return refusal,
+    };
+    match core.world.submit_line(by, line, may_use_it) {
         Ok(Submitted::Stopped(0)) => vec![Message::new("nothing-to-stop")],
         Ok(_) => Vec::new(),
         Err(why) => refusal(line, &why),

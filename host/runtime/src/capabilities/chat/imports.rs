@@ -26,7 +26,8 @@ impl chat::Host for Guest {
                 import.game.core.send_to_log(import.module, &text)?;
             }
             let (world, caller, through) = import.on(&through);
-            Ok(world.speak(caller, through, channel, loudness, &text)?)
+            let spoken = world.speak(caller, through, channel, loudness, &text);
+            spoken.map_err(|why| import.cannot_act(through, why))
         })
     }
 

@@ -6,20 +6,19 @@ use std::sync::{Arc, Weak};
 
 use roost_world::ModId;
 
-use super::MILLISECOND;
 use crate::bindings::wit::{Error, clock, clock_events};
 use crate::capabilities::call::{Call, Delivery, Loss, Recipient, Then};
 use crate::capabilities::{Core, Ending, Game, Guest};
-use crate::kernel::{Address, Entries, HalfId, price};
+use crate::kernel::{Address, Entries, HalfId, Scope, price};
 
 const BY_TIME: &str = "clock/due/";
 
 fn by_name(name: &str) -> Address {
-    (None, format!("clock/alarm/{name}").into())
+    (Scope::Shared, format!("clock/alarm/{name}").into())
 }
 
 fn by_time(name: &str, due: u64) -> Address {
-    (None, format!("{BY_TIME}{due:020}/{name}").into())
+    (Scope::Shared, format!("{BY_TIME}{due:020}/{name}").into())
 }
 
 fn due_at(entries: &Entries, name: &str) -> Option<u64> {
@@ -28,7 +27,8 @@ fn due_at(entries: &Entries, name: &str) -> Option<u64> {
 }
 
 fn earliest(entries: &Entries) -> Option<(&str, u64)> {
-    let (due, name) = entries.keys(None, BY_TIME, None).next()?[BY_TIME.len()..].split_once('/')?;
+    let (due, name) =
+        entries.keys(Scope::Shared, BY_TIME, None).next()?[BY_TIME.len()..].split_once('/')?;
     Some((name, due.parse().ok()?))
 }
 
@@ -38,10 +38,6 @@ fn remove(entries: &mut Entries, name: &str, due: u64) {
         entries.delete(&by_name(name));
         entries.delete(&by_time(name, due));
     }
-}
-
-fn now(core: &Core) -> u64 {
-    core.kernel.wall_clock / MILLISECOND
 }
 
 /// The mods that may have alarms, each with a sign of the [`Ring`] that waits for it, if one does.
@@ -60,15 +56,17 @@ impl Alarms {
 
 /// False if the mod need not be watched any more.
 fn post_if_due(core: &mut Core, module: ModId, waiting: &mut Weak<()>) -> bool {
-    let Some(half) = core.kernel.server(module) else { return false };
+    if core.kernel.server(module).is_none() {
+        return false;
+    }
     match earliest(&core.kernel.committed(module).host_storage) {
-        Some((_, due)) if due <= now(core) && waiting.strong_count() == 0 => {
+        Some((_, due)) if due <= core.wall_time() && waiting.strong_count() == 0 => {
             let ring = Ring::default();
             *waiting = Arc::downgrade(&ring.sign);
             core.tell_server(module, None, ring)
         }
         Some(_) => true,
-        None => earliest(&core.kernel.read(half).host_storage).is_some(),
+        None => core.kernel.is_in_a_transaction(module),
     }
 }
 
@@ -86,10 +84,12 @@ impl Call for Ring {
     }
 
     fn begin(&mut self, core: &mut Core, half: HalfId) -> bool {
-        let first = earliest(&core.kernel.read(half).host_storage);
-        let Some((name, due)) = first.filter(|&(_, due)| due <= now(core)) else { return false };
+        let first = earliest(&core.kernel.peek(half).host_storage);
+        let Some((name, due)) = first.filter(|&(_, due)| due <= core.wall_time()) else {
+            return false;
+        };
         (self.name, self.due) = (name.to_owned(), due);
-        remove(&mut core.kernel.write(half).host_storage, &self.name, due);
+        remove(core.kernel.host_storage_mut(half), &self.name, due);
         true
     }
 
@@ -114,38 +114,41 @@ impl Call for Ring {
         let (name, due) = (self.name.clone(), self.due);
         Some(Box::new(move |game, half| {
             game.core.kernel.charge(3 * price::STORAGE);
-            remove(&mut game.core.kernel.write(half).host_storage, &name, due);
+            remove(game.core.kernel.host_storage_mut(half), &name, due);
         }))
     }
 
     /// So has one that traps, or the alarm would stop the mod at every start.
     fn lost(self: Box<Self>, game: &mut Game, half: HalfId, how: Loss) {
         if how == Loss::InFlight(Ending::Failed) {
-            let (committed, _) = game.core.kernel.amend(game.core.kernel.halves[half].module);
-            remove(&mut committed.host_storage, &self.name, self.due);
+            let module = game.core.kernel.halves[half].module;
+            game.core
+                .kernel
+                .amend(module, |data| remove(&mut data.host_storage, &self.name, self.due));
         }
     }
 }
 
 impl clock::Host for Guest {
     fn now(&mut self) -> u64 {
-        self.answer(|import| now(import.core()))
+        self.answer(|import| import.core().wall_time())
     }
 
     fn set_alarm(&mut self, name: String, at: u64) -> Result<(), Error> {
         self.change("clock.set-alarm", name.len(), |import| {
             import.check_key(&name)?;
             import.charge(6 * price::STORAGE);
-            let entries = &import.game.core.kernel.read(import.half).host_storage;
+            let entries = import.game.core.kernel.host_storage(import.half);
             let earlier = due_at(entries, &name);
             let new = [
                 (by_name(&name), Arc::from(at.to_le_bytes())),
                 (by_time(&name, at), Arc::from([])),
             ];
-            let growth = new.iter().map(|(address, value)| entries.growth_with(address, value));
-            import.check_quota(if earlier.is_some() { 0 } else { growth.sum() })?;
+            let growth =
+                new.iter().map(|(address, value)| entries.growth_with(address, value)).sum();
+            import.check_quota(if earlier.is_some() { 0 } else { growth })?;
 
-            let entries = &mut import.game.core.kernel.write(import.half).host_storage;
+            let entries = import.game.core.kernel.host_storage_mut(import.half);
             earlier.into_iter().for_each(|due| remove(entries, &name, due));
             new.into_iter().for_each(|(address, value)| entries.set(address, value));
             import.game.capabilities.clock.alarms.watch(import.module);
@@ -158,8 +161,8 @@ impl clock::Host for Guest {
             import.check_key(&name)?;
             import.charge(4 * price::STORAGE);
             let kernel = &mut import.game.core.kernel;
-            if let Some(due) = due_at(&kernel.read(import.half).host_storage, &name) {
-                remove(&mut kernel.write(import.half).host_storage, &name, due);
+            if let Some(due) = due_at(kernel.host_storage(import.half), &name) {
+                remove(kernel.host_storage_mut(import.half), &name, due);
             }
             Ok(())
         })
@@ -169,7 +172,7 @@ impl clock::Host for Guest {
         self.answer(|import| {
             import.charge(price::STORAGE + price::bytes(name.len()));
             import.check_key(&name).ok()?;
-            due_at(&import.game.core.kernel.read(import.half).host_storage, &name)
+            due_at(import.game.core.kernel.host_storage(import.half), &name)
         })
     }
 }

@@ -80,6 +80,13 @@ impl Capability for Clock {
     }
 }
 
+impl Core {
+    /// The wall clock in milliseconds from 1970, as mods read it.
+    pub(super) fn wall_time(&self) -> u64 {
+        self.kernel.wall_clock / MILLISECOND
+    }
+}
+
 impl Clock {
     fn change(&mut self, core: &mut Core, change: Change) -> Result<(), String> {
         let now = core.kernel.wall_clock;

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use roost_world::{LineError, SessionId, Verb, VerbKind};
+use roost_world::{LineError, SessionId, Verb};
 
 use super::capability::{PlayerCommand, Shown};
 use super::core::{excerpt, refusal};
@@ -73,10 +73,10 @@ fn help(core: &Core, asker: SessionId, topic: &str) -> Shown {
         .filter(|(word, _)| wanted(word) && core.world.mod_verb(word).is_none())
         .map(|(word, usage)| Message::new(format!("help-{word}")).with("usage", usage))
         .collect();
-    let is_operator = core.players[&asker].is_operator;
-    for verb in core.world.verbs().filter(|verb| is_operator || verb.kind != VerbKind::Operator) {
+    let may_use = core.verb_filter(asker);
+    for verb in core.world.verbs() {
         let full_name = format!("{}/{}", core.kernel.mod_name(verb.of), verb.name);
-        if wanted(&verb.name) || wanted(&full_name) {
+        if (wanted(&verb.name) || wanted(&full_name)) && may_use(core, verb) {
             let has_the_word =
                 core.world.mod_verb(&verb.name).is_some_and(|first| first.of == verb.of);
             let name = if has_the_word { &*verb.name } else { &full_name };
@@ -84,6 +84,11 @@ fn help(core: &Core, asker: SessionId, topic: &str) -> Shown {
         }
     }
     if topic.is_empty() {
+        if !core.kernel.config.roles.is_empty() {
+            let forms =
+                core.console_forms_for(asker).into_iter().filter(|form| !form.starts_with("help"));
+            lines.extend(forms.map(|form| Message::verbatim(format!("!{form}"))));
+        }
         lines.insert(0, Message::new("help-heading"));
     } else if lines.is_empty() {
         lines.push(Message::new("unknown-verb").with("word", excerpt(topic)));

@@ -31,6 +31,7 @@ impl Personas {
             _ => return core.usage("persona"),
         };
         self.unsaved.extend(core.players[&by].who.account);
+        core.index_personas_of(by);
         let id = match result {
             Ok(id) => id,
             Err(why) => match why.kind() {

@@ -8,7 +8,7 @@ use roost_world::{ModId, SessionId};
 use uuid::Uuid;
 
 use crate::capabilities::Core;
-use crate::kernel::{Address, Participant};
+use crate::kernel::{Address, Participant, Scope};
 
 /// The most entries that one tick deletes.
 const BATCH: usize = 256;
@@ -55,11 +55,11 @@ impl DepartedGuests {
 
 /// Deletes up to `most` of a persona's entries, outside any transaction, and says how many.
 fn delete_some(core: &mut Core, module: ModId, persona: Uuid, most: usize) -> usize {
-    let keys = core.kernel.committed(module).storage.keys(Some(persona), "", None).take(most);
-    let addresses: Vec<Address> = keys.map(|key| (Some(persona), key.into())).collect();
+    let scope = Scope::Profile(persona);
+    let keys = core.kernel.committed(module).storage.keys(scope, "", None).take(most);
+    let addresses: Vec<Address> = keys.map(|key| (scope, key.into())).collect();
     for address in &addresses {
-        let (committed, open) = core.kernel.amend(module);
-        open.into_iter().chain([committed]).for_each(|data| data.storage.delete(address));
+        core.kernel.amend(module, |data| data.storage.delete(address));
     }
     addresses.len()
 }

@@ -14,6 +14,7 @@ const DOT_ABOVE: char = '\u{307}';
 pub struct CaselessName(String);
 
 impl CaselessName {
+    /// What `name` has in common with all that match it.
     pub fn new(name: &str) -> Self {
         let folded = UniCase::new(name.nfd().collect::<String>()).to_folded_case();
         let mut letter = None;
@@ -29,7 +30,7 @@ impl CaselessName {
 
 #[cfg(test)]
 mod tests {
-    use roost_host::world::name_key;
+    use roost_world::name_key;
 
     use super::*;
 

@@ -1,14 +1,14 @@
 //! Arrivals and departures.
 
+mod caseless;
 mod imports;
 mod names;
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use roost_world::{ModId, SessionId, Vec2};
-use uuid::Uuid;
 
+pub use self::caseless::CaselessName;
 pub use self::names::check_player_name;
 pub(super) use self::names::check_unused;
 use super::call::{Call, Delivery, Recipient, lent_player};
@@ -21,9 +21,7 @@ use crate::kernel::{HalfId, Lane, Participant, Tie};
 use crate::{Identity, Input, LeaveReason, Report};
 
 #[derive(Default)]
-pub(crate) struct Arrivals {
-    accounts_present: BTreeMap<Uuid, SessionId>,
-}
+pub(crate) struct Arrivals;
 
 impl Capability for Arrivals {
     fn console_lines(&self) -> &'static [ConsoleLine] {
@@ -89,11 +87,11 @@ fn hears_arrivals(core: &Core, module: ModId) -> bool {
 impl Game {
     /// Their client halves are for the caller to start.
     pub(crate) fn join(&mut self, name: &str, identity: Identity) -> Result<SessionId, String> {
-        let (core, present) = (&mut self.core, &mut self.capabilities.players.accounts_present);
+        let core = &mut self.core;
         check_unused(core, name)?;
         let admitted_as = match identity {
             Identity::Account(account) | Identity::Operator(account) => {
-                if let Some(twin) = present.get(&account) {
+                if let Some(twin) = core.accounts.present.get(&account) {
                     return Err(format!(
                         "that account is already present as {}; leave there first",
                         core.players[twin].who.name
@@ -115,7 +113,7 @@ impl Game {
             screen: Default::default(),
         };
         core.players.insert(session, player);
-        present.extend(user.map(|account| (account, session)));
+        core.accounts.present.extend(user.map(|account| (account, session)));
         core.kernel.report(Report::Joined { player: name, session: session.0 });
         core.announce(&who, Cause::Player(session.0), hears_arrivals, Join);
         self.each(|it, core| it.player_joined(core, &who));
@@ -134,7 +132,7 @@ impl Game {
         self.core.forget_traffic_to(session);
         who.last_profile.get_or_init(|| last);
         if let Some(account) = who.account {
-            self.capabilities.players.accounts_present.remove(&account);
+            self.core.accounts.present.remove(&account);
         }
         let report = Report::Left { player: who.name.clone(), session: session.0, reason };
         self.core.kernel.report(report);

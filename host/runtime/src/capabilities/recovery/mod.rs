@@ -47,6 +47,11 @@ impl Capability for Recoveries {
     fn step(&mut self, core: &mut Core) {
         core.world.take_recoveries().into_iter().for_each(|it| report(core, &it));
     }
+
+    /// An `unstuck` that waited for a guard can come after the step.
+    fn end_tick(&mut self, core: &mut Core) {
+        self.step(core);
+    }
 }
 
 fn report(core: &mut Core, recovery: &Recovery) {

@@ -1,7 +1,7 @@
 //! Keeps each saving mod's entities in its data, so that they are cut where its storage is.
 //!
-//! What a call does to its mod's entities joins that call's transaction. What happens between calls
-//! is committed at once. Poses alone are caught up only now and then.
+//! What a call does to its mod's entities joins that call's transaction, and what a service does waits
+//! for its caller's. What happens between calls is committed at once. Poses alone are caught up only now and then.
 //!
 //! Invariant: a saved entity has a row whether or not it is in the world.
 
@@ -17,8 +17,8 @@ use super::{Capability, Core, Ending};
 use crate::kernel::{HalfId, ModData, price};
 use crate::store::Saved;
 
-/// The most removals of other mods' entities that wait for one call's commit, which makes them all
-/// in one step. Later ones are committed at once.
+/// The most removals of other mods' entities, and rows that services wrote, that wait for one call's
+/// commit, which makes them all in one step. Later ones are committed at once.
 const HELD_REMOVALS: usize = 4096;
 /// The most changed entities whose poses a commit reads again. A call can move one in a later slice
 /// than it changed it, as it does when it spawns a thing and then places it.
@@ -31,6 +31,8 @@ pub(crate) struct SavedEntities {
     next_row: u64,
     /// The rows of other mods whose entities a call in flight has removed.
     held_removals: BTreeMap<HalfId, BTreeSet<(ModId, u64)>>,
+    /// The rows that services have written for a call in flight.
+    held_rows: BTreeMap<HalfId, BTreeMap<(ModId, u64), Arc<SavedEntity>>>,
     /// The entities of its own mod that a call in flight has changed.
     changed: BTreeMap<HalfId, Vec<Key>>,
     /// Mods whose entities are not all in the world.
@@ -61,6 +63,7 @@ impl Capability for SavedEntities {
     }
 
     fn committed(&mut self, core: &mut Core, half: HalfId) {
+        self.release_rows(core, half);
         for (owner, row) in self.held_removals.remove(&half).unwrap_or_default() {
             commit_at_once(core, owner, row, None);
         }
@@ -81,6 +84,7 @@ impl Capability for SavedEntities {
 
     /// The call's other writes are gone, so what it took from other mods returns too.
     fn half_ended(&mut self, core: &mut Core, half: HalfId, _: Ending) {
+        self.release_rows(core, half);
         self.changed.remove(&half);
         for (owner, row) in self.held_removals.remove(&half).unwrap_or_default() {
             let entity = core.kernel.committed(owner).entities.get(&row).cloned();
@@ -117,6 +121,12 @@ impl SavedEntities {
         }
     }
 
+    fn release_rows(&mut self, core: &mut Core, half: HalfId) {
+        for ((owner, row), entity) in self.held_rows.remove(&half).unwrap_or_default() {
+            commit_at_once(core, owner, row, Some(entity));
+        }
+    }
+
     fn note(&mut self, core: &mut Core, change: SavedChange, by: Option<HalfId>) {
         let SavedChange { owner, key, entity, .. } = change;
         core.kernel.charge(price::STORAGE);
@@ -133,12 +143,27 @@ impl SavedEntities {
             },
         };
         let entity = entity.map(Arc::new);
-        match by {
-            Some(half) if core.kernel.halves[half].module == owner => {
+        let is_a_service = by.is_some_and(|half| core.kernel.caller_of(half).is_some());
+        // A held row stays up to date until its call ends.
+        if let Some(held) = self.held_rows.values_mut().find(|it| it.contains_key(&(owner, row))) {
+            match &entity {
+                Some(entity) => return drop(held.insert((owner, row), entity.clone())),
+                None => _ = held.remove(&(owner, row)),
+            }
+        }
+        match by.and_then(|half| core.kernel.origin_of(half)) {
+            Some(half)
+                if is_a_service
+                    && self.held_rows.get(&half).map_or(0, BTreeMap::len) < HELD_REMOVALS
+                    && let Some(entity) = &entity =>
+            {
+                self.held_rows.entry(half).or_default().insert((owner, row), entity.clone());
+            }
+            Some(half) if !is_a_service && core.kernel.halves[half].module == owner => {
                 let changed = self.changed.entry(half).or_default();
                 changed.extend(Some(key).filter(|_| entity.is_some()));
                 changed.truncate(POSES_PER_COMMIT);
-                set_row(core.kernel.write(half), row, entity);
+                set_row(core.kernel.entities_mut(half), row, entity);
             }
             Some(half)
                 if entity.is_none()
@@ -153,20 +178,22 @@ impl SavedEntities {
 
 /// A row that the mod's own call in flight has changed shows that change, so it waits for the call.
 fn commit_at_once(core: &mut Core, owner: ModId, row: u64, entity: Option<Arc<SavedEntity>>) {
-    let (committed, open) = core.kernel.amend(owner);
+    let (committed, open) = core.kernel.amend_entities(owner);
     let pointer = |data: &ModData| data.entities.get(&row).map(Arc::as_ptr);
-    let is_in_call = open.as_deref().is_some_and(|open| pointer(open) != pointer(committed));
+    let is_in_call = open.iter().any(|open| pointer(open) != pointer(committed));
     if !is_in_call || entity.is_none() {
-        set_row(committed, row, entity.clone());
+        set_row(&mut committed.entities, row, entity.clone());
     }
-    if let Some(open) = open {
-        set_row(open, row, entity);
-    }
+    open.into_iter().for_each(|open| set_row(&mut open.entities, row, entity.clone()));
 }
 
-fn set_row(data: &mut ModData, row: u64, entity: Option<Arc<SavedEntity>>) {
+fn set_row(
+    rows: &mut imbl::OrdMap<u64, Arc<SavedEntity>>,
+    row: u64,
+    entity: Option<Arc<SavedEntity>>,
+) {
     match entity {
-        Some(entity) => _ = data.entities.insert(row, entity),
-        None => _ = data.entities.remove(&row),
+        Some(entity) => _ = rows.insert(row, entity),
+        None => _ = rows.remove(&row),
     }
 }

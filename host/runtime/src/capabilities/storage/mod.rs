@@ -1,52 +1,61 @@
-//! `storage`: a mod's keys and values.
+//! `storage` and `stores`: a mod's keys and values.
 
-use crate::bindings::wit::{Error, storage};
+mod ranges;
+
+use crate::bindings::wit::{self, Error, storage, stores};
 use crate::capabilities::Guest;
 use crate::capabilities::import::Import;
 use crate::capabilities::refused::{Code, Refused};
-use crate::kernel::price;
-use crate::kernel::{Address, Entries};
+use crate::kernel::{Address, Scope, price};
 
-/// The most keys in one listing.
-const PAGE: usize = 1024;
+impl From<storage::Scope> for Scope {
+    fn from(scope: storage::Scope) -> Self {
+        match scope {
+            storage::Scope::Shared => Self::Shared,
+            storage::Scope::Profile(id) => Self::Profile(id.into()),
+        }
+    }
+}
 
-fn profile(scope: storage::Scope) -> Option<uuid::Uuid> {
-    match scope {
-        storage::Scope::Shared => None,
-        storage::Scope::Profile(profile) => Some(profile.into()),
+impl From<stores::Scope> for Scope {
+    fn from(scope: stores::Scope) -> Self {
+        match scope {
+            stores::Scope::Shared => Self::Shared,
+            stores::Scope::Profile(id) => Self::Profile(id.into()),
+            stores::Scope::Account(id) => Self::Account(id.into()),
+        }
     }
 }
 
 impl Import<'_> {
-    fn stored(&mut self) -> &Entries {
-        self.charge(price::STORAGE);
-        &self.game.core.kernel.read(self.half).storage
-    }
-
-    fn stored_mut(&mut self) -> &mut Entries {
-        self.charge(price::STORAGE);
-        &mut self.game.core.kernel.write(self.half).storage
-    }
-
     pub(super) fn check_key(&self, key: &str) -> Result<(), Refused> {
         check_length("key", key.len(), self.limits().storage_key_bytes)
     }
 
-    fn address(&self, scope: storage::Scope, key: &str) -> Result<Address, Refused> {
-        self.check_key(key).map(|()| (profile(scope), key.into()))
+    fn address(&mut self, scope: Scope, key: &str) -> Result<Address, Refused> {
+        self.charge(price::STORAGE);
+        self.check_key(key).map(|()| (scope, key.into()))
     }
 
     /// A mod that is over a lowered quota can still overwrite its way back under it.
     pub(super) fn check_quota(&self, growth: u64) -> Result<(), Refused> {
         let (kernel, megabytes) = (&self.game.core.kernel, self.limits().storage_mb);
         let room =
-            megabytes.saturating_mul(1 << 20).saturating_sub(kernel.read(self.half).stored_bytes());
+            megabytes.saturating_mul(1 << 20).saturating_sub(kernel.peek(self.half).stored_bytes());
         match growth > room {
             true => Err(Code::Overloaded.because(format!(
                 "this mod's {megabytes} MiB of storage are full; delete some keys, or raise \
                  `storage_mb` under [limits]"
             ))),
             false => Ok(()),
+        }
+    }
+
+    pub(super) fn discard_writes(&mut self) {
+        self.game.core.kernel.discard_writes(self.half);
+
+        if let Some(rewrite) = self.in_flight().and_then(|event| event.call.rewrite()) {
+            rewrite(self.game, self.half);
         }
     }
 }
@@ -60,38 +69,52 @@ fn check_length(what: &str, bytes: usize, cap: usize) -> Result<(), Refused> {
     }
 }
 
-impl storage::Host for Guest {
-    fn get(&mut self, scope: storage::Scope, key: String) -> Option<Vec<u8>> {
+impl Guest {
+    fn get_stored(&mut self, scope: Scope, key: &str) -> Option<Vec<u8>> {
         self.answer(|import| {
             import.charge(price::bytes(key.len()));
-            let address = import.address(scope, &key).ok()?;
-            let value = import.stored().by_address().get(&address)?.to_vec();
+            let address = import.address(scope, key).ok()?;
+            let value = import.game.core.kernel.stored(import.half, &address)?.to_vec();
             import.charge(price::bytes(value.len()));
             Some(value)
         })
     }
 
-    fn set(&mut self, scope: storage::Scope, key: String, value: Vec<u8>) -> Result<(), Error> {
+    fn set_stored(&mut self, scope: Scope, key: &str, value: Vec<u8>) -> Result<(), Error> {
         self.change("storage.set", key.len() + 2 * value.len(), |import| {
-            let address = import.address(scope, &key)?;
+            let address = import.address(scope, key)?;
             check_length("value", value.len(), import.limits().storage_value_bytes)?;
-            let growth = import.stored().growth_with(&address, &value);
-            import.check_quota(growth)?;
-            import.stored_mut().set(address, value.into());
+            let entries = &import.game.core.kernel.peek(import.half).storage;
+            import.check_quota(entries.growth_with(&address, &value))?;
+            import.charge(price::STORAGE);
+            import.game.core.kernel.store(import.half, address, Some(value.into()));
             Ok(())
         })
     }
 
-    fn delete(&mut self, scope: storage::Scope, key: String) -> Result<(), Error> {
+    fn delete_stored(&mut self, scope: Scope, key: &str) -> Result<(), Error> {
         self.change("storage.delete", key.len(), |import| {
-            let address = import.address(scope, &key)?;
-            if let Some(value) = import.stored().by_address().get(&address) {
-                let bytes = value.len();
-                import.charge(price::bytes(bytes));
-                import.stored_mut().delete(&address);
+            let (address, kernel) = (import.address(scope, key)?, &mut import.game.core.kernel);
+            if let Some(bytes) = kernel.stored(import.half, &address).map(|value| value.len()) {
+                kernel.charge(price::STORAGE + price::bytes(bytes));
+                kernel.store(import.half, address, None);
             }
             Ok(())
         })
+    }
+}
+
+impl storage::Host for Guest {
+    fn get(&mut self, scope: storage::Scope, key: String) -> Option<Vec<u8>> {
+        self.get_stored(scope.into(), &key)
+    }
+
+    fn set(&mut self, scope: storage::Scope, key: String, value: Vec<u8>) -> Result<(), Error> {
+        self.set_stored(scope.into(), &key, value)
+    }
+
+    fn delete(&mut self, scope: storage::Scope, key: String) -> Result<(), Error> {
+        self.delete_stored(scope.into(), &key)
     }
 
     fn keys(
@@ -100,25 +123,59 @@ impl storage::Host for Guest {
         prefix: String,
         after: Option<String>,
     ) -> Vec<String> {
-        self.answer(|import| {
-            let keys = import.stored().keys(profile(scope), &prefix, after.as_deref());
-            let keys: Vec<String> = keys.take(PAGE).map(str::to_owned).collect();
-            let bytes: usize = keys.iter().chain(&after).chain([&prefix]).map(String::len).sum();
-            import.charge(price::each(bytes, 2) + price::each(keys.len(), price::TEXT));
-            keys
-        })
+        self.answer(|import| ranges::keys(import, scope.into(), &prefix, after.as_deref()))
     }
 
     fn commit(&mut self) {
-        self.answer(|import| import.game.commit(import.half));
+        self.answer(|import| _ = import.game.commit(import.half));
     }
 
     fn discard(&mut self) {
-        self.answer(|import| {
-            import.game.core.kernel.discard_writes(import.half);
-            if let Some(rewrite) = import.in_flight().and_then(|event| event.call.rewrite()) {
-                rewrite(import.game, import.half);
+        self.answer(|import| import.discard_writes());
+    }
+}
+
+impl stores::Host for Guest {
+    fn get(&mut self, scope: stores::Scope, key: String) -> Option<Vec<u8>> {
+        self.get_stored(scope.into(), &key)
+    }
+
+    fn set(&mut self, scope: stores::Scope, key: String, value: Vec<u8>) -> Result<(), Error> {
+        self.set_stored(scope.into(), &key, value)
+    }
+
+    fn delete(&mut self, scope: stores::Scope, key: String) -> Result<(), Error> {
+        self.delete_stored(scope.into(), &key)
+    }
+
+    fn range(&mut self, scope: stores::Scope, query: stores::Query) -> stores::Page {
+        self.answer(|import| ranges::page(import, scope.into(), &query))
+    }
+
+    fn owners(
+        &mut self,
+        kind: stores::OwnerKind,
+        after: Option<wit::Uuid>,
+        limit: u32,
+    ) -> Vec<wit::Uuid> {
+        self.answer(|import| ranges::owners(import, kind, after.map(Into::into), limit))
+    }
+
+    fn commit(&mut self) -> Result<(), Error> {
+        self.judge("stores.commit", |import| {
+            match import.game.core.kernel.caller_of(import.half) {
+                Some(_) => Err(Code::Refused
+                    .because("a service's writes are committed with its caller's; return instead")),
+                None => Ok(()),
             }
-        });
+        })?;
+        // The conflict is in the log already.
+        self.answer(|import| import.game.commit(import.half)).map_err(|_| {
+            Code::Host
+                .because(
+                    "Something else changed at the same moment, so nothing was done. Try again.",
+                )
+                .into()
+        })
     }
 }

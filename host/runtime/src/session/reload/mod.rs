@@ -112,6 +112,7 @@ impl Session {
             let again = self.content.rescan_bundle(&id, &prepared.files);
             update = again.map_err(|error| not_reloaded(&id, &error.to_string()))?;
         }
+        self.check_services_of(&update, &builds).map_err(|why| not_reloaded(&id, &why))?;
         self.abandon_reload(module, "a newer build arrived");
         for warning in &update.warnings {
             self.game.core.kernel.note(Level::Warn, None, warning.to_string());

@@ -1,5 +1,6 @@
 //! Undoing an update: the build, and the one cut of storage and saved entities that went with it.
 
+use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 use roost_world::ModId;
@@ -14,6 +15,8 @@ pub(super) struct RollbackPoint {
     content: Arc<Mod>,
     builds: Builds,
     data: ModData,
+    /// The kernel's count of commits when `data` was taken.
+    commits: u64,
     /// The reload that made it brought other files, and not the same ones again.
     undoes_a_change: bool,
 }
@@ -38,22 +41,41 @@ impl Session {
                 content: kernel.content(module).clone(),
                 builds: self.builds[module.0 as usize].clone(),
                 data: kernel.committed(module).clone(),
+                commits: kernel.commits(),
                 undoes_a_change,
             };
             self.reloads.rollback_points.insert(module, point);
         }
     }
 
-    pub(in crate::session) fn roll_back(&mut self, module: ModId) -> Result<(), String> {
+    /// `anyway` lets it undo one side of transactions that other mods had a part in.
+    pub(in crate::session) fn roll_back(
+        &mut self,
+        module: ModId,
+        anyway: bool,
+    ) -> Result<(), String> {
         // That is the last update, and going further back would discard storage that nobody meant to.
         if self.reloads.is_under_way(module) {
             self.abandon_reload(module, "it was rolled back");
             return Ok(());
         }
         let current = self.game.core.kernel.content(module).clone();
-        let Some(point) = self.reloads.rollback_points.remove(&module) else {
+        let Entry::Occupied(point) = self.reloads.rollback_points.entry(module) else {
             return Err(format!("{} has no update to roll back in this session", current.id));
         };
+        let kernel = &self.game.core.kernel;
+        let partners = kernel.partners(module, point.get().commits);
+        if !anyway && !partners.is_empty() {
+            let names: Vec<_> =
+                partners.iter().map(|&partner| &**kernel.mod_name(partner)).collect();
+            return Err(format!(
+                "that would undo {id}'s side of transactions that it shared with {}, and leave the other \
+                 side as it is; `rollback {id} anyway` does so",
+                names.join(" and "),
+                id = current.id
+            ));
+        }
+        let point = point.remove();
         // Its transaction was opened on the data that is about to go.
         if let Some(half) = self.game.core.kernel.server(module) {
             self.game.end_half(half, Ending::Stopped);
@@ -63,6 +85,7 @@ impl Session {
         self.builds[module.0 as usize] = point.builds;
         self.game.core.kernel.set_content(module, earlier);
         self.game.core.kernel.replace_data(module, point.data);
+        self.game.each(|it, core| it.mod_updated(core, module));
         self.restart_mod(module);
         self.game.core.kernel.answer(format!(
             "{} rolled back to the build and storage that it had before its last update",

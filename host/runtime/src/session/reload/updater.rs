@@ -5,7 +5,7 @@ use std::sync::Arc;
 use roost_world::ModId;
 
 use crate::Host;
-use crate::capabilities::quoted;
+
 use crate::content::{Bundle, Content, ContentError, Mod, Update};
 use crate::host::Builds;
 
@@ -77,14 +77,6 @@ pub(super) fn not_reloaded(id: &str, why: &str) -> String {
     format!("{id} was not reloaded, and the old build carries on: {why}")
 }
 
-/// Finds a mod by its id, or by the part after the colon where only one has it.
 pub(in crate::session) fn find_mod(content: &Content, name: &str) -> Result<ModId, String> {
-    let ids = || content.mods.iter().map(|module| &*module.id);
-    let short = |id: &&str| id.split_once(':').is_some_and(|(_, short)| short == name);
-    let matches: Vec<_> = ids().filter(|id| *id == name || short(id)).collect();
-    match matches[..] {
-        [id] => Ok(content.find(id).expect("it is in the list")),
-        [] => Err(format!("no mod is called {}; `mods` lists them", quoted(name))),
-        _ => Err(format!("{} could be {}; give the whole id", quoted(name), matches.join(" or "))),
-    }
+    crate::capabilities::find_mod(content.mods.iter().map(|module| &*module.id), name)
 }

@@ -6,7 +6,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::reader::Reader;
 use crate::client::Client;
-use crate::console::Console;
+use crate::console::{Console, Source};
 use crate::game::{JoinRequest, Request};
 use crate::moderation::{Moderation, Sanction};
 use crate::outbox::{TextKind, encode};
@@ -52,7 +52,13 @@ impl<'a> Player<'a> {
                 ClientMessage::Steer { .. } => {
                     return Err(ByeCode::BadMessage.because("a direction must be finite"));
                 }
-                ClientMessage::Console { text } => self.command(console, text),
+                ClientMessage::Console { text } if self.client.is_operator() => {
+                    self.command(console, text)
+                }
+                // The session knows which lines their roles allow.
+                ClientMessage::Console { text } => {
+                    self.ask(Input::Line { name, text: format!("!{text}") }).await
+                }
                 ClientMessage::Hello { .. } => {
                     return Err(ByeCode::BadMessage.because("`hello` is sent only once"));
                 }
@@ -61,11 +67,8 @@ impl<'a> Player<'a> {
     }
 
     fn command(&self, console: &Console, line: String) {
-        if !self.client.is_operator() {
-            return self.tell("The console needs an operator's token.");
-        }
         tracing::info!("operator {}: {}", self.client.name, line.escape_debug());
-        if !console.offer(&self.client.name, line) {
+        if !console.offer(Source::Operator(self.client.name.clone()), line) {
             self.tell("The console is busy; try again in a moment.");
         }
     }

@@ -1,0 +1,132 @@
+//! Accounts: everyone who has been here, for mods to find and for roles to be kept with.
+
+mod imports;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use roost_world::{SessionId, name_key};
+use uuid::Uuid;
+
+use super::players::CaselessName;
+use super::{Capability, Core};
+use crate::Identity;
+use crate::kernel::Participant;
+use crate::store::{Account, Saved};
+
+#[derive(Default)]
+pub(crate) struct Directory {
+    all: BTreeMap<Uuid, Account>,
+    /// By [`name_key`].
+    by_name: BTreeMap<String, Uuid>,
+    by_persona: BTreeMap<Uuid, Uuid>,
+    /// By the widest match of names, which is that of bans.
+    operators: BTreeSet<(CaselessName, Uuid)>,
+    pub(super) present: BTreeMap<Uuid, SessionId>,
+    unsaved: BTreeSet<Uuid>,
+}
+
+impl Directory {
+    pub(super) fn get(&self, id: Uuid) -> Option<&Account> {
+        self.all.get(&id)
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (Uuid, &Account)> {
+        self.all.iter().map(|(&id, account)| (id, account))
+    }
+
+    /// The account that goes with a name, whether or not it has ever been here.
+    pub(super) fn id_for(&self, name: &str) -> Uuid {
+        self.by_name.get(&name_key(name)).copied().unwrap_or_else(|| Identity::account_for(name))
+    }
+
+    /// Whether a ban of this name would hit someone who last came as an operator.
+    pub(super) fn is_operators_name(&self, name: &str) -> bool {
+        let name = CaselessName::new(name);
+        self.operators.range((name.clone(), Uuid::nil())..=(name, Uuid::max())).next().is_some()
+    }
+
+    /// Changes an account, which is made if need be.
+    pub(super) fn update(&mut self, id: Uuid, change: impl FnOnce(&mut Account)) {
+        let account = self.all.entry(id).or_default();
+        if account.is_operator {
+            self.operators.remove(&(CaselessName::new(&account.name), id));
+        }
+        let old_key = name_key(&account.name);
+        change(account);
+        if self.by_name.get(&old_key) == Some(&id) {
+            self.by_name.remove(&old_key);
+        }
+        self.by_name.insert(name_key(&account.name), id);
+        self.operators.extend(account.is_operator.then(|| (CaselessName::new(&account.name), id)));
+        self.unsaved.insert(id);
+    }
+}
+
+impl Core {
+    pub(super) fn index_personas_of(&mut self, player: SessionId) {
+        let Some(account) = self.players[&player].who.account else { return };
+        let personas = self.world.personas_of_account(account).iter();
+        self.accounts.by_persona.extend(personas.map(|persona| (persona.id, account)));
+    }
+}
+
+/// The hooks that keep the [`Directory`], which is in [`Core`] since roles and mail need it.
+#[derive(Default)]
+pub(crate) struct Accounts {
+    unsaved: BTreeSet<Uuid>,
+}
+
+impl Capability for Accounts {
+    fn start(&mut self, core: &mut Core, saved: &Saved) {
+        let directory = &mut core.accounts;
+        for (&id, roster) in &saved.rosters {
+            directory.by_persona.extend(roster.personas.iter().map(|persona| (persona.id, id)));
+            // Format 1 kept no accounts, but named each first persona after its player.
+            if let Some(first) =
+                roster.personas.first().filter(|_| !saved.accounts.contains_key(&id))
+            {
+                directory.update(id, |it| (it.name, it.seen) = (first.name.clone(), Some((0, 0))));
+            }
+        }
+        saved
+            .accounts
+            .iter()
+            .for_each(|(&id, account)| directory.update(id, |it| it.clone_from(account)));
+        directory.unsaved.clear();
+    }
+
+    fn end_tick(&mut self, core: &mut Core) {
+        self.unsaved.append(&mut core.accounts.unsaved);
+    }
+
+    fn save(&mut self, core: &Core, into: &mut Saved, whole: bool) {
+        let (directory, now) = (&core.accounts, core.wall_time());
+        let present = directory.present.keys().copied().filter(|_| whole);
+        for id in std::mem::take(&mut self.unsaved).into_iter().chain(present) {
+            let mut account = directory.all[&id].clone();
+            if directory.present.contains_key(&id) {
+                account.seen = account.seen.map(|(first, _)| (first, now));
+            }
+            into.accounts.insert(id, account);
+        }
+    }
+
+    fn player_joined(&mut self, core: &mut Core, who: &Arc<Participant>) {
+        note_seen(core, who);
+        core.index_personas_of(who.session);
+    }
+
+    fn player_leaving(&mut self, core: &mut Core, who: &Arc<Participant>) {
+        note_seen(core, who);
+    }
+}
+
+fn note_seen(core: &mut Core, who: &Participant) {
+    let Some(id) = who.account else { return };
+    let (now, is_operator) = (core.wall_time(), core.players[&who.session].is_operator);
+    core.accounts.update(id, |account| {
+        (account.name, account.is_operator) = (who.name.to_string(), is_operator);
+        account.seen = Some((account.seen.map_or(now, |(first, _)| first), now));
+    });
+}

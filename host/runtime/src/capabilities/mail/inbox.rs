@@ -1,0 +1,84 @@
+//! How mail is stored. A value is one byte that counts its failures, and then the payload.
+
+use std::sync::Arc;
+
+use uuid::Uuid;
+
+use crate::kernel::{Address, Entries, Scope};
+
+/// In the account's scope. A key goes on with its place in the inbox, and a stamp that no other has.
+const INBOX: &str = "mail/inbox/";
+/// In the shared scope. A key goes on with the account and the rest of its key in the inbox.
+const ASIDE: &str = "mail/aside/";
+
+pub(super) fn next_entry(
+    entries: &Entries,
+    account: Uuid,
+    stamp: Uuid,
+    payload: &[u8],
+) -> (Address, Arc<[u8]>) {
+    let scope = Scope::Account(account);
+    let last = entries.descending(scope, INBOX, None).next();
+    let last =
+        last.and_then(|((_, key), _)| key[INBOX.len()..].split('/').next()?.parse::<u64>().ok());
+    let key = format!("{INBOX}{:020}/{}", last.map_or(0, |last| last + 1), stamp.simple());
+    ((scope, key.into()), [&[0], payload].concat().into())
+}
+
+/// Its address and payload.
+pub(super) fn oldest(entries: &Entries, account: Uuid) -> Option<(Address, Vec<u8>)> {
+    let (address, value) = entries.ascending(Scope::Account(account), INBOX, None).next()?;
+    Some((address.clone(), value.get(1..)?.to_vec()))
+}
+
+/// `None` if the mail is not there.
+pub(super) fn failures(entries: &Entries, address: &Address) -> Option<u8> {
+    entries.by_address().get(address)?.first().copied()
+}
+
+fn refile(entries: &mut Entries, from: &Address, to: Address, failures: u8) {
+    if let Some(payload) = entries.by_address().get(from).and_then(|value| value.get(1..)) {
+        let value = [&[failures], payload].concat();
+        entries.delete(from);
+        entries.set(to, value.into());
+    }
+}
+
+pub(super) fn set_failures(entries: &mut Entries, address: &Address, failures: u8) {
+    refile(entries, address, address.clone(), failures);
+}
+
+pub(super) fn set_aside(entries: &mut Entries, address @ (scope, key): &Address) {
+    let key = format!("{ASIDE}{}/{}", scope.id().unwrap_or_default(), &key[INBOX.len()..]);
+    refile(entries, address, (Scope::Shared, key.into()), 0);
+}
+
+/// One piece of mail that was set aside.
+pub(super) struct SetAside {
+    pub(super) address: Address,
+    pub(super) account: Uuid,
+    pub(super) payload: Vec<u8>,
+    key_in_inbox: String,
+}
+
+pub(super) fn all_set_aside(entries: &Entries) -> impl Iterator<Item = SetAside> {
+    entries.ascending(Scope::Shared, ASIDE, None).filter_map(|(address, value)| {
+        let (account, rest) = address.1[ASIDE.len()..].split_once('/')?;
+        let (account, payload) = (account.parse().ok()?, value.get(1..)?.to_vec());
+        Some(SetAside {
+            address: address.clone(),
+            account,
+            payload,
+            key_in_inbox: format!("{INBOX}{rest}"),
+        })
+    })
+}
+
+pub(super) fn put_back(entries: &mut Entries, mail: &SetAside) {
+    refile(
+        entries,
+        &mail.address,
+        (Scope::Account(mail.account), mail.key_in_inbox.as_str().into()),
+        0,
+    );
+}

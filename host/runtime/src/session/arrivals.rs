@@ -1,0 +1,62 @@
+//! Joining and leaving, with the client halves that come and go, and the guards that have a say.
+
+use super::Session;
+use crate::kernel::{Place, Turns};
+use crate::{Identity, LeaveReason, Report};
+
+impl Session {
+    /// Whether someone of this name waits for the guards of `join`. A later tick reports that they
+    /// [joined](Report::Joined) or were [turned away](Report::TurnedAway).
+    pub fn is_joining(&self, name: &str) -> bool {
+        self.game.capabilities.guards.joins.has(name)
+    }
+
+    pub(super) fn join(&mut self, name: &str, identity: Identity) -> Result<(), String> {
+        let game = &mut *self.game;
+        match game.capabilities.guards.joins.knock(&mut game.core, name, identity)? {
+            true => Ok(()),
+            false => self.admit(name, identity),
+        }
+    }
+
+    fn admit(&mut self, name: &str, identity: Identity) -> Result<(), String> {
+        let player = Some(self.game.join(name, identity)?);
+        for module in self.mod_ids().filter(|_| identity != Identity::Bot) {
+            self.start_half(Place { player, module });
+        }
+        Ok(())
+    }
+
+    /// Lets the guards answer at once, so that the inputs after a join find its player there.
+    pub(super) fn answer_the_door(&mut self, turns: &mut Turns) {
+        if !self.game.capabilities.guards.joins.is_empty() {
+            turns.run_questioned(self);
+            self.game.settle();
+            self.admit_decided();
+        }
+    }
+
+    pub(super) fn admit_decided(&mut self) {
+        for (name, ruling) in self.game.capabilities.guards.joins.take_decided() {
+            if let Err(reason) = ruling.and_then(|identity| self.admit(&name, identity)) {
+                self.game.core.kernel.report(Report::TurnedAway { player: name.into(), reason });
+            }
+            self.game.settle();
+        }
+    }
+
+    pub(super) fn leave(&mut self, name: &str, reason: LeaveReason) -> Result<(), String> {
+        let game = &mut *self.game;
+        if !game.capabilities.guards.joins.withdraw(
+            &mut game.core,
+            name,
+            "they were removed while joining",
+        ) {
+            let player = game.leave(name, reason)?;
+            for half in game.core.kernel.clients_of(player).collect::<Vec<_>>() {
+                self.remove_half(half);
+            }
+        }
+        Ok(())
+    }
+}

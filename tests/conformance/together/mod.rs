@@ -1,0 +1,47 @@
+//! Mods that work together: services, powers, guards, roles and players who are away.
+//!
+//! Most mods here are the *agent* (`tests/guests/workshop/t/agent`), which runs a program as the
+//! probe does, but through the SDK, and also within services, guards and mail.
+
+mod accounts;
+mod economy;
+mod guards;
+mod loading;
+mod mail;
+mod powers;
+mod roles;
+mod services;
+mod simulation;
+mod teleport;
+mod transactions;
+
+use roost_tests::{Mod, Stage};
+
+/// `roost` holds further lines of its manifest's `[roost]`.
+fn agent_with(name: &str, roost: &str) -> Mod {
+    let uses: Vec<_> = (0..10).map(|number| format!("t:relay/n{number}@1.0.0")).collect();
+    Mod::new(name)
+        .server(roost_tests::guests::component("agent_server"))
+        .on("obey", &format!("obey-{}", name.rsplit(':').next().unwrap()))
+        .manifest(&format!("[roost]\nuses = {uses:?}\n{roost}"))
+}
+
+fn agent(name: &str) -> Mod {
+    agent_with(name, "")
+}
+
+/// An agent that answers `call NUMBER`.
+fn provider(name: &str, number: usize) -> Mod {
+    agent_with(name, &format!("provides = ['t:relay/n{number}@1.1.0']"))
+}
+
+/// The callers `a` and `b`, and the providers `p` of 0 and `q` of 1.
+fn callers_and_providers() -> Stage {
+    Stage::of([agent("a"), agent("b"), provider("p", 0), provider("q", 1)])
+}
+
+/// Adds an agent that wants these powers and is given them.
+fn with_powers(stage: Stage, name: &str, powers: &[&str]) -> Stage {
+    let given = stage.config(&format!("[mods.'t:{name}']\npowers = {powers:?}"));
+    given.with(agent_with(name, &format!("wants = {powers:?}")))
+}

@@ -1,0 +1,72 @@
+//! Moving a player at a stroke.
+
+use roost_host::world::SessionId;
+
+use super::*;
+use crate::kit::kit;
+
+fn stage() -> Stage {
+    with_powers(
+        with_powers(Stage::of([kit("k"), provider("p", 0)]), "a", &["teleport", "guard"]),
+        "g",
+        &["guard"],
+    )
+}
+
+/// HUD-5
+#[test]
+fn a_teleport_ends_a_walk_and_a_hold_and_finds_a_free_spot() {
+    let mut game = stage().play(
+        "
+        join ada
+        place ada 0 0.9 0
+        as ada go 50 0
+        wait 8
+        a: teleport ada -20 0.9 5
+        wait 1s
+        see to:ada Cancelled `go 50 0`
+        at ada -20 0.9 5
+        spawn t:k/archetype/crate -20 0.5 7 as lift
+        
+        ",
+    );
+    let key =
+        game.session.world(|world| world.key_of(world.body_of(SessionId(1)).unwrap()).unwrap());
+    game.play(&format!("field lift capture {key}\nas ada jump\nsee you are held by a field"));
+    game.play("spawn t:k/archetype/block 30 0.5 30 as rock\na: teleport ada 30 0.5 30\nwait 1s\nas ada jump\nwait 2s\nsee to:ada done: jump");
+    let [x, y, z] = game.session.position_of("ada").unwrap();
+    let apart = (x - 30.0).abs().max((z - 30.0).abs());
+    assert!(apart < 2.0 && (apart > 0.7 || y > 1.8), "{x} {y} {z}");
+    assert_eq!(game.session.world(|world| world.teleports_of(SessionId(1))), 2);
+    game.play("a: teleport ada 0 nan 0 => error a destination must be finite*");
+}
+
+/// HUD-5, GRD-1, SVC-5
+#[test]
+fn a_denied_teleport_is_an_error_that_undoes_its_fee() {
+    stage().play(
+        "
+        join ada
+        place ada 0 0.9 0
+        a: guard own teleport { answer deny Never. }
+        g: guard jail teleport boxed { answer deny Stay. }; box jail 10 10 5
+        a: call 0 { coins 5 }; teleport ada 12 1 12 => error Stay.
+        see jail is asked: teleport by ada+ at 12.0 12.0 for Mod(\"t:a\")
+        p: get purse => none
+        at ada 0 * 0
+        g: guard jail teleport {}
+        a: call 0 { coins 2 }; teleport ada 12 1 12; commit => committed
+        at ada 12 * 12
+        as ada unstuck
+        wait 2
+        see to:ada Refused `unstuck`: Never.
+        at ada 12 * 12
+        g: guard jail teleport { sleep 4 }
+        a& teleport ada -9 1 -9
+        wait 1
+        disable a
+        wait 8
+        at ada 12 * 12
+        ",
+    );
+}
