@@ -1,10 +1,10 @@
-"""A server half in Python, written straight against the public contract."""
+"""A server half in Python, written straight against the public contract and a service's WIT."""
 
 import lending
 from componentize_py_types import Err
 from wit_world import exports
 from wit_world.exports import server_api
-from wit_world.imports import entity, log, resolve, session, types
+from wit_world.imports import economy, entity, log, resolve, session, types
 from wit_world.imports.player import Player
 
 PERCH = types.Vec3(0.0, 1.0, -2.0)
@@ -22,6 +22,16 @@ async def move(thing: entity.Handle, to: types.Vec3) -> None:
     translation = resolve.field(transform, "translation")
     value = types.FieldValue_Vec3(to)
     await entity.set_component(thing, transform, [entity.ComponentField(translation, value)])
+
+
+def drop_coin(account: types.Uuid) -> str:
+    """The economy is a mod in Rust. A service's error arrives here as an exception."""
+    wallet = economy.Holder_Account(account)
+    try:
+        economy.mint(wallet, economy.Money(1, "coins"), "from Polly")
+        return f"has {economy.balance(wallet, 'coins')} coins"
+    except Err as error:
+        return f"gets no coin: {error.value}"
 
 
 class ServerApi(exports.ServerApi):
@@ -53,8 +63,10 @@ class ServerApi(exports.ServerApi):
             with target.entity as parrot:
                 await move(parrot, types.Vec3(PERCH.x, PERCH.y + HOP * self.pokes, PERCH.z))
         with player:
-            name = await name_of(player)
+            name, account = await name_of(player), player.user()
         log.log(log.Level.INFO, f"{name} pokes {target.id}: poke {self.pokes}")
+        if account is not None:
+            log.log(log.Level.INFO, f"{name} {drop_coin(account)}")
 
     async def on_leave(
         self, ctx: types.Context, player: Player, reason: server_api.LeaveReason
