@@ -16,16 +16,24 @@ fn button(index: usize) -> (f32, f32) {
     lattice(index, PLAYERS, 8.0)
 }
 
+pub const NO_DELAYS: &str = "use_gap_ms = 0\naction_delay_ms.use = 0";
+
+pub fn button_worker(job: &'static str) -> Worker {
+    Worker { job, thing: "interact = true", lattice: (PLAYERS, 8.0, 0.5), ..Worker::default() }
+}
+
+pub fn stand_at_buttons(session: &mut Session) {
+    populate(session, (0..PLAYERS).map(button).map(|(x, z)| (x, z + 2.0)));
+}
+
 fn start(bench: &Bench, job: &'static str) -> Result<Session> {
-    let worker =
-        Worker { job, thing: "interact = true", lattice: (PLAYERS, 8.0, 0.5), ..Worker::default() };
-    let mut session =
-        bench.start(&[worker], &format!("{ROOMY}use_gap_ms = 0\naction_delay_ms.use = 0"))?;
-    populate(&mut session, (0..PLAYERS).map(button).map(|(x, z)| (x, z + 2.0)));
+    let mut session = bench.start(&[button_worker(job)], &format!("{ROOMY}{NO_DELAYS}"))?;
+    stand_at_buttons(&mut session);
     Ok(session)
 }
 
-fn press_all(session: &mut Session) -> Result<(Duration, Duration)> {
+/// The time of the whole tick, and of the mods' turns in it.
+pub fn press_all(session: &mut Session) -> Result<(Duration, Duration)> {
     let press = |index| {
         let (x, z) = button(index);
         Input::Line { name: player(index), text: format!("use {x} 0.5 {z}") }

@@ -13,6 +13,7 @@ mod soak;
 mod stage;
 mod swarm;
 mod systems;
+mod together;
 #[path = "../workloads.rs"]
 mod workloads;
 
@@ -22,7 +23,7 @@ use crate::stage::Bench;
 
 type Workload = fn(&Bench) -> Result<()>;
 
-const WORKLOADS: [(&str, Workload); 14] = [
+const WORKLOADS: [(&str, Workload); 17] = [
     // First, while the process has no freed memory to use again.
     ("memory", footprint::memory),
     ("event", events::run),
@@ -36,6 +37,9 @@ const WORKLOADS: [(&str, Workload); 14] = [
     ("units", systems::units),
     ("bulk", systems::bulk),
     ("pets", systems::pets),
+    ("service-call", together::service_call),
+    ("guarded", together::guarded),
+    ("top-ten", together::top_ten),
     ("prices", hostile::prices),
     // It takes minutes, so it runs only when it is named.
     ("soak", soak::run),

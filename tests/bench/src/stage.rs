@@ -58,6 +58,17 @@ impl Bench {
         limits: &str,
         options: SessionOptions,
     ) -> Result<Session> {
+        self.start_beside(workers, limits, options, |_| Ok(String::new()))
+    }
+
+    /// `add_mods` writes further mods in the content folder, and answers with their configuration.
+    pub fn start_beside(
+        &self,
+        workers: &[Worker],
+        limits: &str,
+        options: SessionOptions,
+        add_mods: impl FnOnce(&Path) -> Result<String>,
+    ) -> Result<Session> {
         let folder = TempDir::new()?;
         let mut config = format!("[limits]\n{limits}\n");
         for (index, Worker { job, ticks, thing, lattice: (count, spacing, height), shift }) in
@@ -65,7 +76,10 @@ impl Bench {
         {
             let home = folder.path().join(format!("workshop/bench/w{index:03}"));
             fs::create_dir_all(&home)?;
-            fs::copy(self.built.join("guest.wasm"), home.join(format!("w{index:03}_server.wasm")))?;
+            // A custom section makes each differ, or they would share their machine code as real mods cannot.
+            let mut wasm = fs::read(self.built.join("guest.wasm"))?;
+            wasm.extend(format!("\0\x04\x03{index:03}").bytes());
+            fs::write(home.join(format!("w{index:03}_server.wasm")), wasm)?;
             let hooks = if *ticks { "'on_tick'" } else { "" };
             let archetype =
                 format!("id = 'thing'\nshape = {{ kind = 'box', size = [1, 1, 1] }}\n{thing}");
@@ -78,6 +92,7 @@ impl Bench {
             );
             writeln!(config, "[mods.'bench:w{index:03}'.settings]\n{settings}")?;
         }
+        config += &add_mods(folder.path())?;
         fs::create_dir(folder.path().join("config"))?;
         fs::write(folder.path().join("config/server.toml"), config)?;
         let mut session =
