@@ -15,7 +15,7 @@ use crate::bindings::host::player::Player as WitPlayer;
 use crate::bindings::host::types::Context as WitContext;
 use crate::bindings::server::exports::roost::ext::mail_events;
 use crate::server::{Exports, handle, serve};
-use crate::{Context, Player, Refusal, Result, ServerMod, UserId, state, storage};
+use crate::{Context, Player, Refusal, Result, ServerMod, UserId, script, state, storage};
 
 type Handler = Rc<dyn Fn(&Context, &Player, &[u8]) -> Result>;
 
@@ -40,12 +40,19 @@ pub fn on_mail<M: ServerMod, T: DeserializeOwned>(
 
 impl<M> mail_events::Guest for Exports<M> {
     fn on_mail(context: WitContext, player: &WitPlayer, payload: Vec<u8>) {
+        let deliver = || {
+            let handler = HANDLER
+                .with_borrow(Clone::clone)
+                .context("there is none; call `mail::on_mail` in `start`")?;
+            handler(&Context::new(context), &Player(player), &payload)?;
+            // Now, so that no script's error can undo the mail's removal.
+            Ok(storage::try_commit()?)
+        };
         serve(|| {
+            let earlier = script::newest();
+            // The mail will come again, and start them again.
             handle("the mail's handler", || {
-                let handler = HANDLER
-                    .with_borrow(Clone::clone)
-                    .context("there is none; call `mail::on_mail` in `start`")?;
-                handler(&Context::new(context), &Player(player), &payload)
+                deliver().inspect_err(|_: &anyhow::Error| script::cancel_after(earlier))
             });
         });
     }

@@ -150,6 +150,15 @@ pub(crate) fn run_woken() {
     }
 }
 
+/// The script that was started last, whether or not it has ended.
+pub(crate) fn newest() -> Script {
+    Script(LAST_ID.get())
+}
+
+pub(crate) fn cancel_after(earlier: Script) {
+    (earlier.0 + 1..=LAST_ID.get()).map(Script).for_each(Script::cancel);
+}
+
 pub(crate) fn any_woken() -> bool {
     WOKEN.with_borrow(|woken| !woken.is_empty())
 }

@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use super::dispatch::{answer, handle, serve};
 use crate::bindings::ext::command::Point as WitPoint;
+use crate::bindings::ext::guards;
 use crate::bindings::host::player::Player as WitPlayer;
 use crate::bindings::host::types::{self, Context as WitContext};
 use crate::bindings::server::exports::ironlark::host::server_api::{self as api, Verdict};
@@ -23,6 +24,10 @@ use crate::{
 pub struct Exports<M>(PhantomData<M>);
 
 impl<M: ServerMod> Exports<M> {
+    fn start() {
+        handle("start", || state::with(M::start).inspect_err(|_| guards::keep_earlier()));
+    }
+
     fn hook(name: &str, context: WitContext, hook: impl FnOnce(&mut M, &Context) -> Result) {
         serve(|| handle(name, || state::with(|half| hook(half, &Context::new(context)))));
     }
@@ -48,7 +53,7 @@ impl<M: ServerMod> api::Guest for Exports<M> {
         state::install(M::default());
         serve(|| {
             handle("init", || state::with(M::init));
-            handle("start", || state::with(M::start));
+            Self::start();
         });
     }
 
@@ -162,7 +167,7 @@ impl<M: ServerMod> reload::Guest for Exports<M> {
     }
 
     fn resume() {
-        serve(|| handle("start", || state::with(M::start)));
+        serve(Self::start);
     }
 }
 

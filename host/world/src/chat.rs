@@ -59,9 +59,8 @@ impl Chat {
         speech: Speech<'_>,
     ) {
         let Speech { speaker: slot, channel, loudness, text, is_emote } = speech;
-        cx.work.add(500 + text.len());
         let speaker = &entities[slot];
-        let message = Arc::new(Message {
+        let message = Message {
             channel,
             loudness,
             text: text.into(),
@@ -71,7 +70,22 @@ impl Chat {
             position: speaker.position(),
             session: speaker.player,
             profile: speaker.player.and_then(|session| players.get(session)?.profile),
-        });
+        };
+        self.spread(cx, entities, physics, slot, message);
+    }
+
+    /// Has everyone in range hear a message, but for its speaker in `slot`.
+    pub fn spread(
+        &mut self,
+        cx: &Context,
+        entities: &Entities,
+        physics: &Physics,
+        slot: Slot,
+        message: Message,
+    ) {
+        cx.work.add(500 + message.text.len());
+        let Message { channel, loudness, is_emote, .. } = message;
+        let message = Arc::new(message);
         let in_range = |grid: &Grid, hear: &mut dyn FnMut(Slot, f32)| {
             grid.overlapping(
                 &cube(message.position, loudness.range()),

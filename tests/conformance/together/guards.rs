@@ -301,3 +301,44 @@ fn guards_and_boxes_have_quotas() {
         ",
     );
 }
+
+/// GRD-5, RLD-2
+#[test]
+fn a_start_that_fails_leaves_the_earlier_guards_in_force() {
+    let stage = Stage::of([]).config("[mods.'t:g']\npowers = ['guard']");
+    let fussy = agent_with("g", "wants = ['guard']")
+        .on("start", "coins -1; guard door join { answer deny No. }");
+    stage.with(fussy).troubled().play(
+        "
+        g: coins 1
+        reload g
+        wait 2
+        reload g
+        wait 2
+        see it could not start, so its earlier guards hold
+        join eve
+        see eve was turned away: t:g must allow that, and does not answer
+        g: coins 1
+        reload g
+        wait 2
+        join eve
+        see eve was turned away: No.
+        ",
+    );
+}
+
+/// GRD-1
+#[test]
+fn a_creature_that_is_removed_while_a_guard_decides_is_still_heard() {
+    let farmer = agent("a").cuboid("pig", [1.0; 3], "kind = 'creature'");
+    with_powers(Stage::of([farmer]), "g", &["guard"]).play(
+        "
+        join ada
+        place ada 3 0.9 3
+        g: guard filter say { answer replace %! }
+        a: spawn one; speak-as one { oink }; despawn one
+        wait 2
+        see pig: oink!
+        ",
+    );
+}

@@ -84,3 +84,23 @@ fn mail_has_a_size_and_a_build_that_takes_none_does_not_lose_it() {
     stage.install(Mod::new("a").server(roost_tests::guests::component("probe_server")));
     visit(&stage, "join ada\nwait 4s\nmail\nsee t:a has mail set aside for ada");
 }
+
+/// DIR-4
+#[test]
+fn mail_counts_once_whatever_its_handler_goes_on_to_do() {
+    for rest in ["script { coins 1 }", "script { sleep 1; coins 1 }", "commit; coins 1"] {
+        callers_and_providers().play(&format!(
+            "join ada\na: mail ada {{ call 0 {{ get k }}; sleep 4; {rest} }}\nwait 2\np: set k 1\nwait 2s\ncount 2 mail for\na: get purse => o"
+        ));
+    }
+    callers_and_providers().play(
+        "
+        join ada
+        a: mail ada { script { fail } }
+        b: mail ada { script { coins 1 }; fail }
+        wait 4s
+        count 1 t:a mail for
+        b: get purse => none
+        ",
+    );
+}

@@ -183,12 +183,14 @@ fn no_line_is_a_way_to_more_rights_or_at_an_operator() {
         "role olga add helper",
         "join operator new",
         "join away",
+        "spawn t:a/archetype/rock 0 0 0 as away",
         &by_key,
     ];
     let beyond = [
         "role ada add admin",
         "role boss remove admin",
         "role mia remove jailed",
+        "role mia add jailed for 1ms",
         "role ada add helper",
         "verb obey-a now",
         "as boss jump",
@@ -260,4 +262,60 @@ fn a_players_reload_and_ban_replay() {
     let transcript = game.transcript();
     game.session.finish().unwrap();
     assert_replays(&file, &transcript);
+}
+
+/// PRM-4
+#[test]
+fn no_one_gives_a_role_for_longer_than_they_have_its_rights() {
+    stage().play(STAFF).play(
+        "
+        role ada add helper for 1h
+        as ada !role ada add helper
+        as ada !role bob add helper for 2h
+        count 2 to:ada Refused*ends sooner
+        never runs:
+        as ada !role bob add helper for 30m
+        as ada !role bob add jailed
+        count 2 runs:
+        ",
+    );
+}
+
+/// PRM-4
+#[test]
+fn an_operators_name_shields_no_guest_and_no_field_holds_an_operator() {
+    stage().with(crate::kit::kit("k")).play(STAFF).play(
+        "
+        place olga 40 0.9 38
+        as mia !spawn t:k/archetype/crate 40 0.5 40 as lift
+        as mia !field lift capture 2
+        see to:mia Refused `!field`: only an operator can
+        wait 1s
+        as olga jump
+        wait 1s
+        see to:olga done: jump
+        leave olga
+        join guest olga
+        forget
+        as mia !kick olga
+        see olga left (kicked)
+        ",
+    );
+}
+
+/// PRM-3
+#[test]
+fn a_verb_that_waits_for_a_guard_ends_with_its_permission() {
+    with_powers(stage(), "g", &["guard"]).play(STAFF).play(
+        "
+        role ada add admin
+        g: guard slow t:a/obey-a { sleep 8 }
+        as ada obey-a answer ran
+        wait 2
+        role ada remove admin
+        wait 1s
+        see to:ada Refused `obey-a`: you no longer have the permission
+        never = ran
+        ",
+    );
 }

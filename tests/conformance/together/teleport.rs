@@ -70,3 +70,30 @@ fn a_denied_teleport_is_an_error_that_undoes_its_fee() {
         ",
     );
 }
+
+/// HUD-5, GRD-5, SVC-7
+#[test]
+fn a_guard_that_waits_for_the_teleporting_mod_holds_no_one_up() {
+    let mover = agent_with("p", "wants = ['teleport', 'guard']\nprovides = ['t:relay/n0@1.1.0']");
+    let stage = Stage::of([mover]).config("[mods.'t:p']\npowers = ['teleport', 'guard']");
+    with_powers(stage, "g", &["guard", "teleport"]).play(
+        "
+        join ada
+        g: guard ask teleport { call 0 {} }
+        g& call 0 { teleport ada 3 1 3 }
+        wait 2
+        see t:g = error t:g must allow that, and does not answer
+        p& teleport ada 3 1 3
+        wait 2
+        see t:p = error t:g must allow that, and does not answer
+        g: guard ask teleport {}
+        p: guard ask teleport {}
+        forget
+        p& sleep 1; teleport ada 3 1 3
+        g& sleep 1; teleport ada 3 1 3
+        wait 4
+        count 1 must allow that
+        at ada 3 * 3
+        ",
+    );
+}

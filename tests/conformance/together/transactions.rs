@@ -150,3 +150,48 @@ fn what_a_service_spawns_is_saved_with_its_callers_transaction() {
     assert_eq!(after_a_crash(3), (0, "none".to_owned()));
     assert_eq!(after_a_crash(9), (1, "yes".to_owned()));
 }
+
+fn keeper(name: &str, provides: &str) -> Mod {
+    agent_with(name, &format!("save-entities = true\nprovides = [{provides}]"))
+        .cuboid("pig", [1.0; 3], "")
+}
+
+/// SVC-5, SVC-7, SVC-8, STO-4
+#[test]
+fn a_providers_things_and_storage_agree_whenever_it_stops() {
+    let cases = [
+        ("a: try 0 { set out yes; spawn one; panic } => *failed*", 0),
+        (
+            "a: call 0 { set out yes; spawn one }; try 0 { delete out; despawn one; panic } => *failed*",
+            1,
+        ),
+        ("p: set out yes; spawn one\na: try 0 { delete out; despawn one; panic } => *failed*", 1),
+        ("a& call 0 { set out yes; spawn one }; sleep 8\nwait 2\np& panic", 1),
+        ("reload p\nwait 4\na& call 0 { set out yes; spawn one }; sleep 8\nwait 2\nrollback p", 0),
+    ];
+    for (lines, pigs) in cases {
+        let stage = Stage::of([agent("a"), keeper("p", "'t:relay/n0@1.1.0'")]).troubled();
+        for lines in [lines, ""] {
+            let mut game = stage.start_with(saving(&stage));
+            game.play(lines).play("wait 1s");
+            let found = game.session.world(|world| world.instances(ModId(0)).len());
+            assert_eq!((found, game.call("p", "get out") == "yes"), (pigs, pigs == 1), "{lines}");
+        }
+    }
+}
+
+/// SVC-8
+#[test]
+fn saved_things_count_as_a_side_of_a_shared_transaction() {
+    for program in ["call 0 { set paid 1 }; spawn one", "set paid 1; call 0 { spawn one }"] {
+        Stage::of([keeper("a", ""), keeper("p", "'t:relay/n0@1.1.0'")])
+            .play(&format!("reload a\nwait 4\na: {program}\nrollback a\nsee rollback t:a anyway"));
+    }
+}
+
+/// SVC-4
+#[test]
+fn a_call_at_startup_has_as_many_ticks_as_any() {
+    let early = agent("a").on("start", "try 0 { sleep 14; answer ok }; try 0 { sleep 20 }");
+    Stage::of([early, provider("p", 0)]).play("see t:a = ok <t:p did not answer in 16 ticks>");
+}

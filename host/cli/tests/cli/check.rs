@@ -31,10 +31,7 @@ fn a_sound_mod_passes_with_its_interfaces_needs_and_cost() {
         (&serde_json::json!([]), &serde_json::json!([]))
     );
     assert!(
-        greeter["interfaces"]["roost:ext/stores@0.1.0"]
-            .as_array()
-            .unwrap()
-            .contains(&"set".into())
+        greeter["interfaces"]["roost:ext/stores@0.1.0"].as_array().unwrap().contains(&"set".into())
     );
 }
 

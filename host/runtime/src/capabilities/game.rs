@@ -94,7 +94,10 @@ impl Game {
 
     /// Passes on what has happened in the world, outside any call or at the end of a turn.
     pub(crate) fn settle(&mut self) {
-        while self.core.world.has_events() || self.core.world.guards_need_attention() {
+        while self.core.world.has_events()
+            || self.core.world.guards_need_attention()
+            || self.capabilities.guards.end_a_deadlock(&mut self.core)
+        {
             for raised in self.core.world.take_events() {
                 self.core.kernel.charge(price::DELIVERY);
                 self.route(raised);
@@ -122,6 +125,10 @@ impl Game {
     pub(super) fn commit(&mut self, half: HalfId) -> Result<(), Conflict> {
         self.track(Some(half));
         let kernel = &mut self.core.kernel;
+        let is_void = kernel.will_be_repeated(half);
+        if is_void {
+            kernel.discard_writes(half);
+        }
         let verdict = kernel.commit(half);
         if let Err(Conflict(module)) = verdict {
             let text = format!(
@@ -133,7 +140,7 @@ impl Game {
             kernel.warn(kernel.halves[half].module, text);
         }
         self.each(|it, core| it.committed(core, half));
-        verdict
+        if is_void { Err(Conflict(self.core.kernel.halves[half].module)) } else { verdict }
     }
 
     /// Readies the world for a server half's `init`. False if that needs more ticks.

@@ -48,7 +48,7 @@ impl<C: Waiting> Kernel<C> {
         call: C,
     ) -> Result<(), Unserved> {
         let waited_for =
-            || std::iter::successors(self.server(provider), |&half| self.waited_for_by(half));
+            || self.server(provider).into_iter().flat_map(|half| self.waiting_line(half));
         if waited_for().any(|half| half == caller) {
             return Err(Unserved::Cycle(
                 waited_for().map(|half| self.halves[half].module).collect(),
@@ -70,6 +70,11 @@ impl<C: Waiting> Kernel<C> {
             Awaited::Queued(provider, _) => self.server(*provider),
             Awaited::ServedBy(provider) => Some(*provider),
         }
+    }
+
+    /// A half, the provider that it waits for, and so on.
+    pub(crate) fn waiting_line(&self, half: HalfId) -> impl Iterator<Item = HalfId> {
+        std::iter::successors(Some(half), |&half| self.waited_for_by(half))
     }
 
     pub(crate) fn is_waiting_for_a_service(&self, half: HalfId) -> bool {
@@ -170,8 +175,8 @@ impl<C: Waiting> Kernel<C> {
             Some(Awaited::Queued(..)) => return self.queued_callers.retain(|&it| it != caller),
             None => return,
         };
-        let mut chain = std::iter::successors(Some(provider), |&half| self.waited_for_by(half));
-        let key = chain.find_map(|half| self.halves[half].transaction).expect("the last has it");
+        let key = self.waiting_line(provider).find_map(|half| self.halves[half].transaction);
+        let key = key.expect("the last has it");
         let (mut own, depth) = (self.transactions[key].clone(), self.depth(caller));
         self.transactions[key].fate = Fate::Abandoned;
         own.undo_from(depth + 1);

@@ -29,6 +29,12 @@ impl<C: Waiting> Kernel<C> {
         verdict
     }
 
+    /// Whether the deletion of the [entry that its call takes](Self::take_host_entry) has been undone.
+    pub(crate) fn will_be_repeated(&self, half: HalfId) -> bool {
+        let is_there = |address| self.peek(half).host_storage.by_address().contains_key(address);
+        self.halves[half].takes.as_ref().is_some_and(is_there)
+    }
+
     /// Undoes the writes of the call in flight. Entities stay as they are, since the world is not undone.
     pub(crate) fn discard_writes(&mut self, id: HalfId) {
         let half = &self.halves[id];
@@ -95,16 +101,23 @@ impl<C: Waiting> Kernel<C> {
     }
 
     fn keep_writes(&mut self, ending: &Transaction) {
-        let mut written = Vec::new();
+        let mut written = ending.entity_owners.clone();
+        let is_shared = ending.parts.len() > 1 || !written.is_empty();
         for part in &ending.parts {
             let data = &mut self.mods[part.module.0 as usize].data;
+            if is_shared
+                && part.module == ending.origin
+                && !part.data.entities.ptr_eq(&data.entities)
+            {
+                written.push(part.module);
+            }
             if part.data.storage.differs_from(&data.storage)
                 || part.data.host_storage.differs_from(&data.host_storage)
             {
                 data.storage = part.data.storage.clone();
                 data.host_storage = part.data.host_storage.clone();
                 self.unsaved.insert(part.module);
-                written.extend((ending.parts.len() > 1).then_some(part.module));
+                written.extend(is_shared.then_some(part.module));
             }
         }
         self.commits += 1;

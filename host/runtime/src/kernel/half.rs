@@ -16,7 +16,7 @@ use super::mailbox::Mailbox;
 use super::room::Footprint;
 use super::scheduler::Account;
 use super::topics::Topics;
-use super::{Event, Instance, Kernel, Life, Participant, Waiting};
+use super::{Address, Event, Instance, Kernel, Life, Participant, Waiting};
 
 /// Names one half. No later half of the session has the same id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,6 +73,8 @@ pub(crate) struct Half<C> {
     pub(super) in_flight: Option<Event<C>>,
     /// Its place among the kernel's open transactions, while this half has it.
     pub(super) transaction: Option<usize>,
+    /// The entry of the host's that its call takes. The call commits nothing while that is there.
+    pub(super) takes: Option<Address>,
     pub(super) awaits: Option<Awaited<C>>,
     pub(super) serves: Option<Serving>,
     /// Its last call was for no other mod.
@@ -209,6 +211,7 @@ impl<C: Waiting> Kernel<C> {
             ahead: VecDeque::new(),
             in_flight: None,
             transaction: None,
+            takes: None,
             awaits: None,
             serves: None,
             served_itself_last: false,

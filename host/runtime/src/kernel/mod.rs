@@ -216,7 +216,7 @@ impl<C: Waiting> Kernel<C> {
     /// Takes the half's next call, if it has one that it may serve now.
     pub(crate) fn next_call(&mut self, half: HalfId) -> Option<Event<C>> {
         let half = &mut self.halves[half];
-        half.busy_since = None;
+        (half.busy_since, half.takes) = (None, None);
         match half.ahead.pop_front() {
             Some(call) => Some(Event { stamp: None, player: None, call }),
             None if !half.life().serves_events() || self.intake == Intake::Nothing => None,

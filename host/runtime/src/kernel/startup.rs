@@ -21,10 +21,10 @@ pub(crate) fn run_init(driver: &mut impl Driver, half: HalfId) {
             return driver.fail(half, Fault::new(cause.to_owned()));
         }
         let was_waiting = driver.kernel().is_waiting_for_a_service(half);
-        let fuel = match run_next_slice(driver, half, u64::MAX, Intake::All) {
+        let (fuel, time) = match run_next_slice(driver, half, u64::MAX, Intake::All) {
             Some(slice) => {
                 slice.failure.into_iter().for_each(|(failed, fault)| driver.fail(failed, fault));
-                slice.fuel
+                (slice.fuel, slice.fuel)
             }
             None => {
                 let kernel = driver.kernel();
@@ -33,10 +33,10 @@ pub(crate) fn run_init(driver: &mut impl Driver, half: HalfId) {
                 kernel.awake.iter().for_each(|&id| {
                     kernel.halves.get_mut(id).into_iter().for_each(|it| it.fell_asleep = None)
                 });
-                2 * pool
+                (2 * pool, pool)
             }
         };
-        (spent, waited) = (spent + fuel, if was_waiting { waited + fuel } else { 0 });
+        (spent, waited) = (spent + fuel, if was_waiting { waited + time } else { 0 });
         if waited > patience {
             driver.time_out(half);
         }

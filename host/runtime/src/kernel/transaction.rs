@@ -19,6 +19,8 @@ pub(super) struct Transaction {
     /// The mod whose own call began it.
     pub(super) origin: ModId,
     pub(super) parts: Vec<Part>,
+    /// The mods whose saved entities its services have changed.
+    pub(super) entity_owners: Vec<ModId>,
     /// How many calls of services are under way in it.
     pub(super) depth: usize,
     pub(super) fate: Fate,
@@ -100,8 +102,13 @@ impl<C: Waiting> Kernel<C> {
 
     pub(super) fn transaction_of(&mut self, half: HalfId) -> usize {
         let half = &mut self.halves[half];
-        let new =
-            Transaction { origin: half.module, parts: Vec::new(), depth: 0, fate: Fate::Open };
+        let new = Transaction {
+            origin: half.module,
+            parts: Vec::new(),
+            entity_owners: Vec::new(),
+            depth: 0,
+            fate: Fate::Open,
+        };
         *half.transaction.get_or_insert_with(|| self.transactions.insert(new))
     }
 
@@ -156,6 +163,22 @@ impl<C: Waiting> Kernel<C> {
         let part = self.part_of(half, true);
         part.touched.host_storage = true;
         &mut part.data.host_storage
+    }
+
+    /// Deletes the entry that a call is about. If that is undone, the entry will cause another call,
+    /// so this one must have no effect.
+    pub(crate) fn take_host_entry(&mut self, half: HalfId, address: &Address) {
+        self.host_storage_mut(half).delete(address);
+        self.halves[half].takes = Some(address.clone());
+    }
+
+    /// For a half that serves a call, and has changed a saved entity of `owner`.
+    pub(crate) fn note_entity_of(&mut self, half: HalfId, owner: ModId) {
+        let key = self.transaction_of(half);
+        let owners = &mut self.transactions[key].entity_owners;
+        if !owners.contains(&owner) {
+            owners.push(owner);
+        }
     }
 
     /// For a half that is in a call of its own.

@@ -20,7 +20,10 @@ impl Session {
         let player = self.game.core.session_named(name)?;
         let Some(input) = self.game.authorize(player, line, parse) else { return Ok(()) };
         let earlier = self.game.core.kernel.records().len();
-        self.apply(super::Step::Input(input));
+        self.apply(super::Step::Input(input.clone()));
+        if self.game.free_an_operator(player, &input) {
+            return Ok(());
+        }
         let answers = self.game.core.kernel.records()[earlier..].iter().filter_map(|record| {
             match &record.report {
                 Report::Answer { text } | Report::Status { text } | Report::Rejected { text } => {

@@ -24,6 +24,10 @@ impl Cards {
             self.moving.push(card.owner.as_mod(), id);
         }
     }
+
+    pub fn load_of(&self, id: CardId) -> Option<Slot> {
+        self.all.get(&id)?.load
+    }
 }
 
 impl CardsMut<'_> {

@@ -206,10 +206,14 @@ impl Registry {
 
     /// An instance that fails as it starts must not add to what the last one left, without end.
     pub fn mark_inherited(&mut self, cx: &Context, of: ModId) {
-        let is_starting = self.guards.iter().any(|guard| guard.id.of == of && guard.inherited);
+        let is_starting = self.has_inherited(of);
         self.guards.retain(|guard| guard.id.of != of || guard.inherited || !is_starting);
         self.guards.iter_mut().filter(|guard| guard.id.of == of).for_each(|it| it.inherited = true);
         self.index(cx);
+    }
+
+    pub fn has_inherited(&self, of: ModId) -> bool {
+        self.guards.iter().any(|guard| guard.id.of == of && guard.inherited)
     }
 
     pub fn forget_inherited(&mut self, cx: &Context, of: ModId) {

@@ -63,6 +63,13 @@ pub struct QuestionId {
     pub(crate) guards_left: usize,
 }
 
+impl QuestionId {
+    /// The attempt that the question is about.
+    pub fn ticket(self) -> Ticket {
+        self.ticket
+    }
+}
+
 /// To be answered with [`crate::World::answer_guard`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -58,6 +58,11 @@ impl World {
         self.cards.state(&self.cx, &self.entities, &self.players, id)
     }
 
+    /// What a card holds.
+    pub fn field_load(&self, id: CardId) -> Option<EntityId> {
+        self.cards.load_of(id).map(Into::into)
+    }
+
     /// The oldest event not yet pulled.
     pub fn field_pull(&mut self, id: CardId) -> Option<FieldEvent> {
         self.cards.pull(id)

@@ -6,7 +6,8 @@ use crate::entities::Access;
 use crate::guards::Pending;
 use crate::model::Slot;
 use crate::{
-    Asker, Attempt, Caller, EntityId, Guarded, Loudness, PUBLIC_CHANNEL, Refusal, Verb, Who, values,
+    Asker, Attempt, Caller, EntityId, Guarded, Involved, Loudness, Message, PUBLIC_CHANNEL,
+    Refusal, Verb, Who, values,
 };
 
 impl World {
@@ -47,6 +48,30 @@ impl World {
     pub(super) fn say(&mut self, speaker: Slot, channel: i32, loudness: Loudness, text: &str) {
         let speech = Speech { speaker, channel, loudness, text, is_emote: false };
         self.chat.say(&self.cx, &self.entities, &self.physics, &self.players, speech);
+    }
+
+    /// For a speaker that has been removed while the guards decided.
+    pub(super) fn say_last_words(
+        &mut self,
+        slot: Slot,
+        speaker: &Involved,
+        loudness: Loudness,
+        text: &str,
+    ) {
+        let Some((key, position)) = speaker.entity else { return };
+        let (name, session, text) = (speaker.name.clone(), speaker.session, text.into());
+        let message = Message {
+            channel: PUBLIC_CHANNEL,
+            loudness,
+            text,
+            is_emote: false,
+            key,
+            name,
+            position,
+            session,
+            profile: None,
+        };
+        self.chat.spread(&self.cx, &self.entities, &self.physics, slot, message);
     }
 
     /// Listens through an entity that the caller may write, for as long as it may.

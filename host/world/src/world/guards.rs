@@ -82,6 +82,10 @@ impl World {
         self.guards.registry.mark_inherited(&self.cx, of);
     }
 
+    pub fn has_inherited_guards(&self, of: ModId) -> bool {
+        self.guards.registry.has_inherited(of)
+    }
+
     pub fn forget_inherited_guards(&mut self, of: ModId) {
         self.guards.registry.forget_inherited(&self.cx, of);
     }
@@ -147,6 +151,9 @@ impl World {
         match (pending, &attempt.what) {
             (&Pending::Speech(speaker, loudness), _) if self.entities.contains(speaker) => {
                 self.say(speaker, PUBLIC_CHANNEL, loudness, &text);
+            }
+            (&Pending::Speech(speaker, loudness), _) => {
+                self.say_last_words(speaker, &attempt.actor, loudness, &text);
             }
             (Pending::Verb, Guarded::Verb(of, name)) => {
                 let verb = self.verbs.get(*of, name).ok_or("its mod no longer has that verb")?;

@@ -71,8 +71,18 @@ impl World {
         Ok(Submitted::Raised)
     }
 
-    /// Cancels the mods' verbs that a player has queued, for which `cancels` is true.
+    /// Cancels a player's uses of mods' verbs that wait in a queue or for guards, where `cancels` is true.
     pub fn cancel_verbs(&mut self, session: SessionId, cancels: impl Fn(ModId, &str) -> bool) {
+        let waiting = self.guards.open_questions(|hearing| {
+    matches!(hearing.pending, crate::guards::Pending::Verb) && hearing.attempt.actor.session == Some(session)
+        && matches!(&hearing.attempt.what, crate::Guarded::Verb(of, name) if cancels(*of, name))
+});
+        for question in waiting {
+            self.answer_guard(
+                question,
+                crate::GuardAnswer::Deny("you no longer have the permission".to_owned()),
+            );
+        }
         if let Ok(Some(body)) = self.players.body(session) {
             self.actions_mut().cancel_verbs(body, cancels);
         }

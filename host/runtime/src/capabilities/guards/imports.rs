@@ -31,6 +31,17 @@ impl guards::Host for Guest {
         })
     }
 
+    fn keep_earlier(&mut self) {
+        self.answer(|import| {
+        let (core, me) = (&mut import.game.core, import.module);
+        if super::served_mod(core, import.half).is_some() && core.world.has_inherited_guards(me)
+            && import.game.capabilities.guards.unready.insert(me) {
+            let text = "it could not start, so its earlier guards hold, and count as silent; mend it and `reload` it, or `disable` it";
+            core.kernel.warn(me, text.to_owned());
+        }
+    });
+    }
+
     fn add_boxes(&mut self, name: String, boxes: Vec<guards::Area>) -> Result<(), Error> {
         self.change("guards.add-boxes", name.len() + size_of_val(&*boxes), |import| {
             import.check_power(Power::Guard)?;

@@ -7,7 +7,7 @@ mod joins;
 mod question;
 mod teleport;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use roost_world::{Asker, GuardAnswer, Guarded, ModId, Ruling, Ticket};
 
@@ -25,6 +25,8 @@ use crate::messages::Message;
 pub(crate) struct Guards {
     pub(crate) joins: Joins,
     teleports: BTreeMap<Ticket, Teleport>,
+    /// Mods whose instance has failed to start, and so cannot answer for the guards of the last.
+    unready: BTreeSet<ModId>,
 }
 
 impl Capability for Guards {
@@ -33,11 +35,16 @@ impl Capability for Guards {
     }
 
     fn half_started(&mut self, core: &mut Core, half: HalfId) {
-        served_mod(core, half).into_iter().for_each(|it| core.world.forget_inherited_guards(it));
+        if let Some(module) = served_mod(core, half).filter(|it| !self.unready.contains(it)) {
+            core.world.forget_inherited_guards(module);
+        }
     }
 
     fn half_ended(&mut self, core: &mut Core, half: HalfId, _: Ending) {
-        served_mod(core, half).into_iter().for_each(|it| core.world.inherit_guards(it));
+        if let Some(module) = served_mod(core, half) {
+            core.world.inherit_guards(module);
+            self.unready.remove(&module);
+        }
         for (ticket, _) in self.teleports.extract_if(.., |_, teleport| teleport.by == half) {
             core.world.withdraw(ticket);
         }
@@ -67,8 +74,10 @@ impl Guards {
     pub(super) fn attend(&mut self, core: &mut Core) {
         core.world.act_on_answers();
         for question in core.world.take_questions() {
-            let id = question.id;
-            if !core.tell_server(question.to, None, Judge::new(core, question)) {
+            let (id, to) = (question.id, question.to);
+            self.teleports.entry(id.ticket()).and_modify(|it| it.asked = Some((id, to)));
+            let is_unready = question.guard.is_some() && self.unready.contains(&to);
+            if is_unready || !core.tell_server(to, None, Judge::new(core, question)) {
                 core.world.answer_guard(id, GuardAnswer::Silent);
             }
         }

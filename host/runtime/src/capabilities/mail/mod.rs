@@ -158,9 +158,7 @@ impl Call for Letter {
         let is_here = core.players.contains_key(&self.who.session);
         self.taken =
             inbox::oldest(&core.kernel.peek(half).host_storage, self.inbox.1).filter(|_| is_here);
-        self.taken
-            .iter()
-            .for_each(|(address, _)| core.kernel.host_storage_mut(half).delete(address));
+        self.taken.iter().for_each(|(address, _)| core.kernel.take_host_entry(half, address));
         self.taken.is_some()
     }
 

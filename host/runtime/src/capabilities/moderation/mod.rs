@@ -37,11 +37,16 @@ impl Capability for Moderation {
     }
 }
 
-/// Whether a name or a key is that of an operator, present or not.
-pub(super) fn is_operator(core: &Core, name: &str) -> bool {
+/// Whether a name or a key is that of an operator who is here. A guest may have an absent one's name.
+pub(super) fn is_present_operator(core: &Core, name: &str) -> bool {
     let possessor = core.thing_named(name).ok().and_then(|thing| core.world.possessor(thing));
-    possessor.is_some_and(|player| core.players[&player].is_operator)
-        || core.accounts.is_operators_name(name)
+    possessor
+        .or(core.world.session_named(name))
+        .is_some_and(|player| core.players[&player].is_operator)
+}
+
+pub(super) fn is_operator(core: &Core, name: &str) -> bool {
+    is_present_operator(core, name) || core.accounts.is_operators_name(name)
 }
 
 fn kick(core: &Core, name: &str) -> Option<Input> {
@@ -88,7 +93,9 @@ impl moderation::Host for Guest {
                     Measure::Unmute => ("unmute", false),
                 },
             );
-            if is_against && is_operator(core, &name) {
+            let is_protected =
+                if measure == Measure::Kick { is_present_operator } else { is_operator };
+            if is_against && is_protected(core, &name) {
                 return Err(
                     Code::Refused.because(format!("{name} is an operator, whom no mod can {word}"))
                 );

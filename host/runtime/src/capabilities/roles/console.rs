@@ -33,7 +33,7 @@ pub(super) struct RoleLine {
     pub(super) name: String,
     /// The role, and whether it is added. `None` asks which roles they have.
     pub(super) change: Option<(String, bool)>,
-    milliseconds: Option<u64>,
+    pub(super) milliseconds: Option<u64>,
 }
 
 impl RoleLine {

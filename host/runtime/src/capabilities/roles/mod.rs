@@ -134,19 +134,15 @@ impl Roles {
     }
 }
 
-/// A verb that waits in a queue must not outlast the right to it.
+/// A verb that waits in a queue, or for guards, must not outlast the right to it.
 fn cancel_forbidden_verbs(core: &mut Core, player: SessionId) {
     let may_use = core.verb_filter(player);
-    let queued = core.world.body_of(player).into_iter().flat_map(|body| core.world.queue(body));
-    let names = queued.filter_map(|task| match task {
-        roost_world::Task::Verb { of, name, .. } => {
-            Some(format!("{}/{name}", core.kernel.mod_name(*of)))
-        }
-        _ => None,
-    });
-    let verbs = names.filter_map(|name| core.world.mod_verb(&name));
-    let forbidden: Vec<_> =
-        verbs.filter(|verb| !may_use(core, verb)).map(|it| (it.of, it.name.clone())).collect();
+    let forbidden: Vec<_> = core
+        .world
+        .verbs()
+        .filter(|verb| !may_use(core, verb))
+        .map(|it| (it.of, it.name.clone()))
+        .collect();
     core.world
         .cancel_verbs(player, |of, name| forbidden.iter().any(|it| it.0 == of && *it.1 == *name));
 }

@@ -2,7 +2,7 @@
 //!
 //! Invariant: no such line lets anyone do what they have no permission for, or act on an operator.
 
-use roost_world::{LineError, SessionId};
+use roost_world::{CardId, LineError, SessionId};
 
 use super::console::RoleLine;
 use super::not_permitted;
@@ -56,6 +56,20 @@ impl Game {
         }
     }
 
+    /// What a field captures is known only afterwards. True if `by` had no right to it.
+    pub(crate) fn free_an_operator(&mut self, by: SessionId, input: &Input) -> bool {
+        let core = &mut self.core;
+        let Input::Field { name, .. } = input else { return false };
+        let Some(card) =
+            card_holding_an_operator(core, name).filter(|_| !core.holder(by).is_operator)
+        else {
+            return false;
+        };
+        core.world.field_release(card);
+        core.tell(by, &[Message::new("refused-against-operator").with("action", "!field")]);
+        true
+    }
+
     /// Shows a player what the console answered.
     pub(crate) fn show_answers(&mut self, to: SessionId, answers: Vec<String>) {
         self.core.tell(to, &answers.into_iter().map(Message::verbatim).collect::<Vec<_>>());
@@ -97,36 +111,59 @@ fn judge(
     } else if holder.is_operator {
         return Ok(input);
     }
-    let target = match &input {
-        Some(input) => target_of(input),
-        None => Some(rest.to_owned()).filter(|_| matches!(&*word, "ban" | "mute")),
+    let is_against_an_operator = match &input {
+        Some(input) => acts_on_an_operator(core, input),
+        None => matches!(&*word, "ban" | "mute") && moderation::is_operator(core, rest),
     };
-    if target.is_some_and(|name| moderation::is_operator(core, &name))
-        || matches!(input, Some(Input::Join { identity: Identity::Operator(_), .. }))
-    {
+    if is_against_an_operator {
         return Err(Message::new("refused-against-operator").with("action", excerpt(typed)));
     }
-    match input.as_ref().and_then(|input| reaches_beyond(core, &holder, input)) {
-        Some(permission) => Err(not_permitted(typed, &permission)),
+    if let Some(permission) = input.as_ref().and_then(|input| reaches_beyond(core, &holder, input))
+    {
+        return Err(not_permitted(typed, &permission));
+    }
+    match input.as_ref().and_then(|input| outlasts_giver(core, by, input)) {
+        Some(permission) => Err(refused(format!(
+            "your own permission {permission} ends sooner; give the role `for` a shorter time"
+        ))),
         None => Ok(input),
     }
 }
 
-/// Whom a line acts on. Looking is no act.
-fn target_of(input: &Input) -> Option<String> {
+/// Looking is no act.
+fn acts_on_an_operator(core: &Core, input: &Input) -> bool {
     match input {
-        Input::Join { name, .. }
-        | Input::Leave { name, .. }
+        Input::Join { identity: Identity::Operator(_), .. } => true,
+        // Whoever has an operator's name keeps them out.
+        Input::Join { name, .. } | Input::Spawn { name, .. } => moderation::is_operator(core, name),
+        Input::Leave { name, .. }
         | Input::Line { name, .. }
         | Input::Steer { name, .. }
         | Input::Despawn { name }
         | Input::Place { name, .. }
-        | Input::Field { name, .. }
-        | Input::Chat { name, .. } => Some(name.clone()),
-        input => {
-            RoleLine::of(input)?.ok().filter(|line| line.change.is_some()).map(|line| line.name)
+        | Input::Chat { name, .. } => moderation::is_present_operator(core, name),
+        Input::Field { name, .. } => {
+            moderation::is_present_operator(core, name)
+                || card_holding_an_operator(core, name).is_some()
         }
+        input => RoleLine::of(input)
+            .and_then(Result::ok)
+            .is_some_and(|line| line.change.is_some() && moderation::is_operator(core, &line.name)),
     }
+}
+
+fn card_holding_an_operator(core: &Core, computer: &str) -> Option<CardId> {
+    let (card, _) = core.world.card_on(core.thing_named(computer).ok()?)?;
+    let player = core.world.possessor(core.world.field_load(card)?)?;
+    core.players[&player].is_operator.then_some(card)
+}
+
+/// A permission that a line would hand out for longer than whoever runs it will have it.
+fn outlasts_giver(core: &Core, by: SessionId, input: &Input) -> Option<String> {
+    let line = RoleLine::of(input)?.ok()?;
+    let (role, _) = line.change.filter(|(_, adds)| *adds)?;
+    let last_moment = line.milliseconds.map_or(u64::MAX, |span| core.wall_time() + span - 1);
+    core.beyond(&core.holder_at(core.players[&by].who.account?, last_moment), &[role], false)
 }
 
 /// A permission that a line would use or hand out, and that whoever runs it lacks.
@@ -141,10 +178,15 @@ fn reaches_beyond(core: &Core, holder: &Holder, input: &Input) -> Option<String>
             let roles = core.holder(core.world.session_named(name)?).roles;
             lacking_verb(text).or_else(|| core.beyond(holder, &roles, false))
         }
-        // To take away a role that denies is to give what it denied.
-        input => RoleLine::of(input)?
-            .ok()?
-            .change
-            .and_then(|(role, adds)| core.beyond(holder, &[role], !adds)),
+        // To take away a role that denies, or to shorten it, is to give what it denied.
+        input => {
+            let line = RoleLine::of(input)?.ok()?;
+            let (role, adds) = line.change?;
+            let outlasting = |span| {
+                core.holder_at(core.accounts.id_for(&line.name), core.wall_time() + span).roles
+            };
+            let shortens = line.milliseconds.is_some_and(|span| outlasting(span).contains(&role));
+            core.beyond(holder, &[role], !adds || shortens)
+        }
     }
 }

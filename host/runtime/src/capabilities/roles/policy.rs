@@ -38,9 +38,13 @@ pub(super) fn keyword(form: &str) -> &str {
 
 impl Core {
     pub(super) fn holder_of_account(&self, id: Uuid) -> Holder {
+        self.holder_at(id, self.wall_time())
+    }
+
+    /// With the roles that will last beyond a time.
+    pub(super) fn holder_at(&self, id: Uuid, time: u64) -> Holder {
         let Some(account) = self.accounts.get(id) else { return Holder::default() };
-        let lasting =
-            account.roles.iter().filter(|(_, end)| end.is_none_or(|end| end > self.wall_time()));
+        let lasting = account.roles.iter().filter(|(_, end)| end.is_none_or(|end| end > time));
         Holder {
             is_operator: account.is_operator,
             roles: lasting.map(|(role, _)| role.clone()).collect(),

@@ -5,21 +5,20 @@
 //!
 //! Invariant: a saved entity has a row whether or not it is in the world.
 
+mod held;
 mod restarts;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use roost_world::{Key, ModId, SavedChange, SavedEntity};
 
+use self::held::Held;
 use self::restarts::Restart;
 use super::{Capability, Core, Ending};
 use crate::kernel::{HalfId, ModData, price};
 use crate::store::Saved;
 
-/// The most removals of other mods' entities, and rows that services wrote, that wait for one call's
-/// commit, which makes them all in one step. Later ones are committed at once.
-const HELD_REMOVALS: usize = 4096;
 /// The most changed entities whose poses a commit reads again. A call can move one in a later slice
 /// than it changed it, as it does when it spawns a thing and then places it.
 const POSES_PER_COMMIT: usize = 1024;
@@ -29,10 +28,7 @@ pub(crate) struct SavedEntities {
     /// The row of each saved entity that is in the world. Only ever looked up by key.
     rows: HashMap<Key, u64>,
     next_row: u64,
-    /// The rows of other mods whose entities a call in flight has removed.
-    held_removals: BTreeMap<HalfId, BTreeSet<(ModId, u64)>>,
-    /// The rows that services have written for a call in flight.
-    held_rows: BTreeMap<HalfId, BTreeMap<(ModId, u64), Arc<SavedEntity>>>,
+    held: Held,
     /// The entities of its own mod that a call in flight has changed.
     changed: BTreeMap<HalfId, Vec<Key>>,
     /// Mods whose entities are not all in the world.
@@ -63,9 +59,11 @@ impl Capability for SavedEntities {
     }
 
     fn committed(&mut self, core: &mut Core, half: HalfId) {
-        self.release_rows(core, half);
-        for (owner, row) in self.held_removals.remove(&half).unwrap_or_default() {
-            commit_at_once(core, owner, row, None);
+        if core.kernel.halves[half].in_flight().is_none() {
+            self.held.keep_service_call(half);
+        }
+        for ((owner, row), entity) in self.held.release(half) {
+            commit_at_once(core, owner, row, entity);
         }
         for key in self.changed.remove(&half).unwrap_or_default() {
             core.kernel.charge(price::STORAGE / 2);
@@ -84,12 +82,20 @@ impl Capability for SavedEntities {
 
     /// The call's other writes are gone, so what it took from other mods returns too.
     fn half_ended(&mut self, core: &mut Core, half: HalfId, _: Ending) {
-        self.release_rows(core, half);
         self.changed.remove(&half);
-        for (owner, row) in self.held_removals.remove(&half).unwrap_or_default() {
-            let entity = core.kernel.committed(owner).entities.get(&row).cloned();
+        let mut removed = self.held.undo_service_call(half);
+        for ((owner, row), entity) in self.held.release(half) {
+            match entity {
+                // It is in the world, and its own mod has not failed.
+                Some(_) => commit_at_once(core, owner, row, entity),
+                None => removed.push((owner, row)),
+            }
+        }
+        for (owner, row) in removed {
+            let entity =
+                self.held.entity((owner, row)).or(core.kernel.committed(owner).entities.get(&row));
             if let Some(entity) = entity.filter(|_| self.has_put_back(owner, row))
-                && core.world.revive(owner, &entity)
+                && core.world.revive(owner, entity)
             {
                 self.rows.insert(entity.key(), row);
             }
@@ -121,10 +127,9 @@ impl SavedEntities {
         }
     }
 
-    fn release_rows(&mut self, core: &mut Core, half: HalfId) {
-        for ((owner, row), entity) in self.held_rows.remove(&half).unwrap_or_default() {
-            commit_at_once(core, owner, row, Some(entity));
-        }
+    /// A mod's data has been replaced, so what waited to join the old data must not.
+    pub(crate) fn forget_held(&mut self, module: ModId) {
+        self.held.forget(module);
     }
 
     fn note(&mut self, core: &mut Core, change: SavedChange, by: Option<HalfId>) {
@@ -143,33 +148,25 @@ impl SavedEntities {
             },
         };
         let entity = entity.map(Arc::new);
-        let is_a_service = by.is_some_and(|half| core.kernel.caller_of(half).is_some());
+        let service = by.filter(|&half| core.kernel.caller_of(half).is_some());
+        service.into_iter().for_each(|half| core.kernel.note_entity_of(half, owner));
+        let origin = by.and_then(|half| core.kernel.origin_of(half));
         // A held row stays up to date until its call ends.
-        if let Some(held) = self.held_rows.values_mut().find(|it| it.contains_key(&(owner, row))) {
-            match &entity {
-                Some(entity) => return drop(held.insert((owner, row), entity.clone())),
-                None => _ = held.remove(&(owner, row)),
+        if let Some(holder) = self.held.holder_of((owner, row)) {
+            if entity.is_some() || origin == Some(holder) {
+                return self.held.hold(holder, service, (owner, row), entity);
             }
+            self.held.let_go(holder, (owner, row));
         }
-        match by.and_then(|half| core.kernel.origin_of(half)) {
-            Some(half)
-                if is_a_service
-                    && self.held_rows.get(&half).map_or(0, BTreeMap::len) < HELD_REMOVALS
-                    && let Some(entity) = &entity =>
-            {
-                self.held_rows.entry(half).or_default().insert((owner, row), entity.clone());
-            }
-            Some(half) if !is_a_service && core.kernel.halves[half].module == owner => {
+        match origin {
+            Some(half) if service.is_none() && core.kernel.halves[half].module == owner => {
                 let changed = self.changed.entry(half).or_default();
                 changed.extend(Some(key).filter(|_| entity.is_some()));
                 changed.truncate(POSES_PER_COMMIT);
                 set_row(core.kernel.entities_mut(half), row, entity);
             }
-            Some(half)
-                if entity.is_none()
-                    && self.held_removals.get(&half).map_or(0, BTreeSet::len) < HELD_REMOVALS =>
-            {
-                self.held_removals.entry(half).or_default().insert((owner, row));
+            Some(half) if (service.is_some() || entity.is_none()) && self.held.has_room(half) => {
+                self.held.hold(half, service, (owner, row), entity);
             }
             _ => commit_at_once(core, owner, row, entity),
         }

@@ -80,10 +80,9 @@ impl SavedEntities {
             other => return other.is_none(),
         };
         let saves = core.kernel.content(module).saves_entities;
-        let saved = core.kernel.committed(module).entities.clone();
-        let is_held = |row: u64| self.held_removals.values().any(|it| it.contains(&(module, row)));
-        let rows = saved.range(*from_row..).take_while(|_| saves);
-        let mut rows = rows.filter(|(row, _)| !is_held(**row)).peekable();
+        let mut saved = core.kernel.committed(module).entities.clone();
+        self.held.apply_to(module, &mut saved);
+        let mut rows = saved.range(*from_row..).take_while(|_| saves).peekable();
         while rows.peek().is_some() {
             let mut place = |(&row, entity): (&u64, &Arc<SavedEntity>)| {
                 *from_row = row + 1;

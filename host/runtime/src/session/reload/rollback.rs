@@ -85,6 +85,7 @@ impl Session {
         self.builds[module.0 as usize] = point.builds;
         self.game.core.kernel.set_content(module, earlier);
         self.game.core.kernel.replace_data(module, point.data);
+        self.game.capabilities.saved_entities.forget_held(module);
         self.game.each(|it, core| it.mod_updated(core, module));
         self.restart_mod(module);
         self.game.core.kernel.answer(format!(

@@ -101,6 +101,10 @@ fn act(words: &[&str], block: &str, store: &mut Store) -> Result {
         }
         ["alarm", name] => clock::set_alarm(name, clock::now() + Duration::from_secs(3600))?,
         ["spawn", id] => Entity::spawn("pig", vec3(5.0, 1.0, 5.0), 0.0)?.set_id(id)?,
+        ["despawn", id] => Entity::by_id(id)?.context("no such thing")?.despawn()?,
+        ["speak-as", id] => {
+            Entity::by_id(id)?.context("no such thing")?.speak(0, chat::Volume::Say, &block)?
+        }
         ["mail", name] => mail::send(accounts::named(name)?.id, &block)?,
         ["give-role", name, role] => permissions::give_role(accounts::named(name)?.id, role, None)?,
         ["take-role", name, role] => permissions::take_role(accounts::named(name)?.id, role)?,
