@@ -45,11 +45,14 @@ mod error;
 pub mod field;
 pub mod gamemode;
 pub mod guards;
+pub mod hud;
 mod ids;
 mod logging;
 pub mod mail;
 mod math;
+pub mod menus;
 pub mod moderation;
+mod parameters;
 pub mod permissions;
 pub mod pets;
 mod player;
@@ -65,6 +68,7 @@ pub mod signal;
 pub mod spatial;
 mod state;
 pub mod storage;
+pub mod texts;
 pub mod things;
 pub mod time;
 pub mod verbs;
@@ -102,9 +106,9 @@ pub mod prelude {
     pub use crate::{
         Color, Contact, Context, Edge, Entity, Hit, Key, Label, LeaveReason, Player, Point, Pose,
         ProfileId, Result, Script, ServerMod, SessionId, SourceId, Target, UserId, accounts, audio,
-        chat, client_mod, clock, decline, gamemode, guards, mail, moderation, permissions,
-        provide_service, random, script, server_mod, services, session, settings, signal, storage,
-        use_service, verbs,
+        chat, client_mod, clock, decline, gamemode, guards, hud, mail, menus, moderation,
+        permissions, provide_service, random, script, server_mod, services, session, settings,
+        signal, storage, text, use_service, verbs,
     };
 }
 

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::bindings::ext::actions::{self, VerbKind};
+pub use crate::parameters::{Parameter, declare, split};
 use crate::{Context, Player, Refusal, Result, ServerMod, decline, server, state};
 
 type Handler = Rc<dyn Fn(&Context, Option<&Player>, &str) -> Result>;

@@ -18,8 +18,8 @@ const QUIET: Duration = Duration::from_millis(60);
 /// Changes that are kept while a build runs. One is enough to cause the next.
 const QUEUED_EVENTS: usize = 1 << 16;
 /// The kinds of file that cargo or the host reads.
-const EXTENSIONS: [&str; 10] =
-    ["rs", "wit", "toml", "proto", "gltf", "glb", "bin", "wav", "ogg", "wasm"];
+const EXTENSIONS: [&str; 11] =
+    ["rs", "ftl", "wit", "toml", "proto", "gltf", "glb", "bin", "wav", "ogg", "wasm"];
 
 pub struct Watch {
     watcher: RecommendedWatcher,

@@ -66,6 +66,7 @@ pub(crate) struct ModSettings {
     settings: BTreeMap<Spanned<String>, toml::Value>,
     pub spawn_foreign: Option<bool>,
     pub powers: BTreeSet<Power>,
+    pub messages: crate::locales::Overrides,
 }
 
 #[derive(Default, Deserialize)]

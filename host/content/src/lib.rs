@@ -23,6 +23,7 @@ mod grants;
 mod half;
 mod layout;
 mod limits;
+mod locales;
 mod manifest;
 mod map;
 mod misplaced;
@@ -50,6 +51,7 @@ pub use crate::control::{Control, UnknownControl};
 pub use crate::half::{BUILD_FOLDER, Half, Hook, InputHook};
 pub use crate::layout::{Installed, Options};
 pub use crate::limits::Limits;
+pub use crate::locales::Locales;
 pub use crate::map::Environment;
 pub use crate::module::Mod;
 pub use crate::powers::Power;
@@ -64,7 +66,12 @@ pub use crate::syntax::is_name;
 
 // For the runtime, whose scenario files are read and faulted as content is. No promise covers them.
 #[doc(hidden)]
-pub use crate::{problem::Document, source::read_file, syntax::suggest};
+pub use crate::{
+    locales::{Argument, language_tag},
+    problem::Document,
+    source::read_file,
+    syntax::suggest,
+};
 
 use crate::config::Settings;
 use crate::layout::Workshop;

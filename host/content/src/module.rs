@@ -8,6 +8,7 @@ use semver::{Version, VersionReq};
 
 use crate::config::{ModSettings, Settings};
 use crate::half::{self, Half, Realm};
+use crate::locales::{self, Locales};
 use crate::manifest::Manifest;
 use crate::map::{self, MapFile};
 use crate::misplaced;
@@ -63,6 +64,8 @@ pub struct Mod {
     pub wants: BTreeSet<Power>,
     /// Those that it declares, by their bare names.
     pub permissions: BTreeMap<String, Permission>,
+    /// Its messages, with the operator's overrides.
+    pub locales: Arc<Locales>,
     /// The powers that the operator offers it.
     pub(crate) given: BTreeSet<Power>,
     pub(crate) map: Option<MapFile>,
@@ -150,6 +153,7 @@ impl Mod {
             uses: manifest.uses.clone(),
             wants: manifest.wants.clone(),
             permissions: manifest.permissions.clone(),
+            locales: Arc::new(locales::load(folder, &own.messages, &operator.file, &mut lesser)),
             given: own.powers.clone(),
             map,
             leftovers: BTreeSet::new(),

@@ -151,6 +151,7 @@ impl Mod {
             uses: earlier.uses.clone(),
             wants: earlier.wants.clone(),
             permissions: earlier.permissions.clone(),
+            locales: earlier.locales.clone(),
             leftovers: since.chain(earlier.leftovers.iter().cloned()).collect(),
             ..self.clone()
         }

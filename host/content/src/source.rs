@@ -33,7 +33,7 @@ pub struct Bundle {
     files: BTreeMap<String, Arc<[u8]>>,
     /// Files that exist but were refused, with the reason.
     unreadable: BTreeMap<String, String>,
-    /// The subfolders of each folder that was listed.
+    /// The subfolders of each folder that was listed, and under `FOLDER/*` its files.
     listings: BTreeMap<String, Vec<String>>,
     /// Files passed over for an older one.
     newer: BTreeSet<String>,
@@ -122,18 +122,27 @@ impl Source {
 
     /// The sorted names of the folders in `path`, or `None` if it cannot be listed.
     pub fn folders(&self, path: &str) -> Option<Vec<String>> {
+        self.list(path, path.to_owned(), true)
+    }
+
+    /// Likewise, of all else in it.
+    pub fn files(&self, path: &str) -> Option<Vec<String>> {
+        self.list(path, format!("{path}/*"), false)
+    }
+
+    fn list(&self, path: &str, key: String, are_folders: bool) -> Option<Vec<String>> {
         let mut seen = self.seen.lock();
         if let Some(root) = &self.disk {
-            let folders = std::fs::read_dir(root.join(path))
+            let entries = std::fs::read_dir(root.join(path))
                 .ok()?
                 .flatten()
-                .filter(|entry| entry.path().is_dir());
+                .filter(|entry| entry.path().is_dir() == are_folders);
             let mut names: Vec<String> =
-                folders.map(|entry| entry.file_name().to_string_lossy().into()).collect();
+                entries.map(|entry| entry.file_name().to_string_lossy().into()).collect();
             names.sort();
-            seen.listings.insert(path.to_owned(), names);
+            seen.listings.insert(key.clone(), names);
         }
-        seen.listings.get(path).cloned()
+        seen.listings.get(&key).cloned()
     }
 
     /// If there is nothing at `path`, the path of a neighbour whose name differs only in letter

@@ -45,7 +45,8 @@ failed-unanswered = Failed `{ $action }`: the gamemode did not answer in time.
 failed-verb-gone = Failed `{ $action }`: its mod no longer has that verb.
 
 language-set = Language: English.
-language-unknown = There is no language { $name }. Choose en or es.
+language-unknown = There is no language { $name }. Choose { $others } or { $last }.
+language-of-mods = Language: { $tag }, where a mod has it.
 columns-set = Columns: { $count }.
 rows-set = Rows: { $count }.
 size-usage = Usage: { $command } N, from { $least } to { $most }, or 0 for no limit.
@@ -64,6 +65,24 @@ persona-worn = You wear the persona { $name }.
 persona-unknown = You have no persona called { $name }. Add it with `persona new`.
 persona-exists = You already have a persona called { $name }.
 personas-full = An account holds at most { $cap } personas.
+
+menu-none = No menu is open.
+menu-choose = Type `choose NUMBER`, or `close`.
+menu-fill = Type `fill FIELD VALUE`, and then `submit`, or `close`.
+menu-closed = The menu has closed.
+menu-disabled = { $line } (not available)
+menu-not-offered = { $typed } is not offered.
+menu-ambiguous = Several are called { $typed }. Type the number.
+menu-unfilled = Fill in `{ $field }` again first.
+value-wrong = { $typed } is not a value for { $name }.
+value-missing = { $name } is missing.
+value-extra = { $typed } is more than it takes.
+value-number = It takes a number from { $min } to { $max }.
+value-whole = It takes a whole number from { $min } to { $max }.
+value-word = It takes one of: { $words }.
+value-text = It takes { $cap } characters at most.
+value-player = No one of that name is here.
+value-account = No one of that name has been here.
 
 help-heading = You can type:
 help-go = { $usage } - walk to a place

@@ -45,7 +45,8 @@ failed-unanswered = Falló `{ $action }`: el modo de juego no respondió a tiemp
 failed-verb-gone = Falló `{ $action }`: su mod ya no tiene ese verbo.
 
 language-set = Idioma: español.
-language-unknown = No existe el idioma { $name }. Elige en o es.
+language-unknown = No existe el idioma { $name }. Elige { $others } o { $last }.
+language-of-mods = Idioma: { $tag }, en los mods que lo tengan.
 columns-set = Columnas: { $count }.
 rows-set = Filas: { $count }.
 size-usage = Uso: { $command } N, de { $least } a { $most }, o 0 para no limitar.
@@ -64,6 +65,24 @@ persona-worn = Usas el personaje { $name }.
 persona-unknown = No tienes ningún personaje llamado { $name }. Créalo con `persona new`.
 persona-exists = Ya tienes un personaje llamado { $name }.
 personas-full = Una cuenta admite como máximo { $cap } personajes.
+
+menu-none = No hay ningún menú abierto.
+menu-choose = Escribe `choose NÚMERO`, o `close`.
+menu-fill = Escribe `fill CAMPO VALOR` y luego `submit`, o `close`.
+menu-closed = El menú se ha cerrado.
+menu-disabled = { $line } (no disponible)
+menu-not-offered = { $typed } no está entre las opciones.
+menu-ambiguous = Varias se llaman { $typed }. Escribe el número.
+menu-unfilled = Vuelve a rellenar `{ $field }` primero.
+value-wrong = { $typed } no es un valor para { $name }.
+value-missing = Falta { $name }.
+value-extra = Sobra { $typed }.
+value-number = Admite un número de { $min } a { $max }.
+value-whole = Admite un número entero de { $min } a { $max }.
+value-word = Admite una de estas: { $words }.
+value-text = Admite { $cap } caracteres como máximo.
+value-player = Aquí no hay nadie con ese nombre.
+value-account = Nadie con ese nombre ha estado aquí.
 
 help-heading = Puedes escribir:
 help-go = { $usage } - caminar hasta un lugar

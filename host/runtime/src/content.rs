@@ -10,6 +10,6 @@
 
 pub use roost_content::{
     Audience, BUILD_FOLDER, Bundle, Config, Content, ContentError, Control, Environment, Half,
-    Hook, InputHook, Installed, Mod, Options, Permission, Power, Problem, Rescan, Role, Service,
-    Severity, Signal, Sound, UnknownControl, Update, is_name,
+    Hook, InputHook, Installed, Locales, Mod, Options, Permission, Power, Problem, Rescan, Role,
+    Service, Severity, Signal, Sound, UnknownControl, Update, is_name,
 };

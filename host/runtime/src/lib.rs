@@ -40,6 +40,8 @@ mod session;
 mod store;
 mod worker;
 
+pub mod views;
+
 pub use capabilities::Guest;
 pub use capabilities::embedder::{Answer, Answers, NoAnswer};
 pub use capabilities::players::check_player_name;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::LeaveReason;
+use crate::{LeaveReason, views};
 
 /// One thing that happened. It displays as the transcript line `TICK SOURCE TEXT`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,6 +57,21 @@ pub enum Report {
     Said { speaker: String, channel: i32, emote: bool, text: String, hearers: Vec<u64> },
     /// A client half replaced its line on a player's screen. Empty text removes it.
     Overlay { module: Arc<str>, player: Arc<str>, text: String },
+    /// One of a mod's elements on a player's screen has changed, or with `None` gone. It replaces
+    /// whatever that mod had in `slot`.
+    Element {
+        module: Arc<str>,
+        player: Arc<str>,
+        slot: u8,
+        name: Arc<str>,
+        element: Option<views::Element>,
+    },
+    /// The menu that a player now sees, if any.
+    Menu { player: Arc<str>, menu: Option<Box<views::Menu>> },
+    /// A line of that menu as text, for a client that does not draw menus.
+    MenuLine { player: Arc<str>, text: String },
+    /// The answer to a player's line `?TYPED`: whole lines that they could mean, and the verb's usage.
+    Completions { player: Arc<str>, typed: String, options: Vec<String>, usage: Option<String> },
     /// A mod played a sound, named in full, for one player or for everyone.
     Sound { module: Arc<str>, player: Option<Arc<str>>, sound: Arc<str>, bus: String, volume: f32 },
 }
@@ -119,7 +134,21 @@ impl Display for Report {
                 LeaveReason::Kicked => write!(f, "host {player} left (kicked)"),
                 LeaveReason::Timeout => write!(f, "host {player} left (timeout)"),
             },
-            Self::Told { player, text } => write!(f, "to:{player} {text}"),
+            Self::Told { player, text } | Self::MenuLine { player, text } => {
+                write!(f, "to:{player} {text}")
+            }
+            Self::Element { module, player, name, element, .. } => match element {
+                Some(element) => write!(f, "{module}@{player} shows {name}: {}", element.content),
+                None => write!(f, "{module}@{player} hides {name}"),
+            },
+            Self::Menu { player, menu: Some(menu) } => {
+                write!(f, "{}@{player} opens menu #{}", menu.module, menu.id)
+            }
+            Self::Menu { player, menu: None } => write!(f, "host {player} has no menu open"),
+            Self::Completions { player, options, usage, .. } => {
+                write!(f, "to:{player} could type: {}", options.join(", "))?;
+                usage.iter().try_for_each(|usage| write!(f, " ({usage})"))
+            }
             Self::Done { player, verb } => write!(f, "to:{player} done: {verb}"),
             Self::Said { speaker, channel, emote, text, .. } => match emote {
                 true => write!(f, "chat:{channel} * {speaker} {text}"),

@@ -54,6 +54,9 @@ pub enum Topic {
     Stats,
     /// This mod's line on the screen.
     Overlay(Arc<str>),
+    /// One of this mod's slots on the screen.
+    Element(Arc<str>, u8),
+    Menu,
 }
 
 /// Clones are handles to the same messages.

@@ -7,7 +7,7 @@
 
 use std::sync::Arc;
 
-use roost_host::Level;
+use roost_host::{Level, views};
 use serde::{Deserialize, Serialize};
 
 /// The version that this server speaks.
@@ -62,6 +62,16 @@ pub enum ServerMessage {
         module: Arc<str>,
         text: String,
     },
+    /// What a mod now has in one of its slots on this player's screen, if anything.
+    Element {
+        #[serde(rename = "mod")]
+        module: Arc<str>,
+        slot: u8,
+        name: Arc<str>,
+        element: Option<views::Element>,
+    },
+    /// The answer to the line `?TYPED`.
+    Completions { typed: String, options: Vec<String>, usage: Option<String> },
     /// Play the file at `/sound?name=NAME`.
     Sound { name: Arc<str>, bus: String, volume: f32 },
     /// How many participants there now are.
@@ -77,7 +87,7 @@ pub enum ServerMessage {
     },
     /// The last message.
     Bye(Bye),
-    /// Any other message, such as the `state` and `stats` that only a graphical client needs.
+    /// Any other message, such as the `state`, `menu` and `stats` that only a graphical client needs.
     #[serde(other)]
     Other,
 }

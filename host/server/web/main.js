@@ -4,11 +4,14 @@
 /** @import { Entity } from "./world.js" */
 import { Speakers } from "./audio.js";
 import { Camera } from "./camera.js";
+import { Completion } from "./completion.js";
 import { byId, onToggle } from "./dom.js";
+import { Elements } from "./elements.js";
 import { Hud } from "./hud.js";
 import { Keyboard } from "./keyboard.js";
 import { Labels } from "./labels.js";
 import { distance } from "./math.js";
+import { MenuBox } from "./menu.js";
 import { Panel } from "./panel.js";
 import { Pointer } from "./pointer.js";
 import { connect, fetchContent } from "./protocol.js";
@@ -40,6 +43,9 @@ const labels = new Labels(byId("labels", HTMLCanvasElement));
 const pointer = new Pointer(canvas, camera, stage, world, send);
 const keyboard = new Keyboard(camera, send, () => pointer.cursor());
 const hud = new Hud(send);
+const elements = new Elements();
+const menu = new MenuBox(send);
+const completion = new Completion(send);
 const panel = new Panel(send);
 const speakers = new Speakers();
 
@@ -93,6 +99,8 @@ function receive(message) {
       setPlaying(true);
       world.begin(message.name, message.tick_rate);
       hud.begin(message.name);
+      elements.clear();
+      menu.show(null);
       panel.begin(message.operator, message.tick_rate);
       return void loadContent();
     case "content":
@@ -104,7 +112,13 @@ function receive(message) {
       if (!message.emote) labels.speak(message.speaker, message.text, now());
       return hud.said(message);
     case "told":
-      return hud.told(message.text);
+      return message.menu ? undefined : hud.told(message.text);
+    case "element":
+      return elements.change(message);
+    case "menu":
+      return menu.show(message.menu);
+    case "completions":
+      return completion.show(message);
     case "overlay":
       return hud.overlay(message.mod, message.text);
     case "players":

@@ -16,8 +16,19 @@
  * @typedef {{ type: "said", speaker: string, text: string, emote: boolean }} Said
  * @typedef {{ type: "bye", code: string, reason: string }} Bye
  * @typedef {{ type: "welcome", name: string, tick_rate: number, operator: boolean }} Welcome
- * @typedef {State | Stats | Log | Said | Welcome
- *   | { type: "told", text: string }
+  * @typedef {{ anchor: string } & ({ kind: "text" | "notice", text: string }
+ *   | { kind: "bar", label: string, value: number, max: number }
+ *   | { kind: "list", title: string, items: string[] })} ScreenElement
+ * @typedef {{ type: "element", mod: string, slot: number, name: string, element: ScreenElement | null }} ElementChange
+ * @typedef {{ name: string, label: string } & ({ kind: "text", value: string } | { kind: "toggle", value: boolean }
+ *   | { kind: "number", value: number, min: number, max: number, whole: boolean }
+ *   | { kind: "choice", value: number, options: string[] })} Field
+ * @typedef {{ id: number, mod: string, title: string, columns: number | null, fields: Field[],
+ *   choices: { label: string, detail: string, enabled: boolean }[] }} Menu
+ * @typedef {{ type: "completions", typed: string, options: string[], usage: string | null }} Completions
+ * @typedef {State | Stats | Log | Said | Welcome | ElementChange | Completions
+ *   | { type: "menu", menu: Menu | null }
+ *   | { type: "told", text: string, menu?: boolean }
  *   | { type: "overlay", mod: string, text: string }
  *   | { type: "sound", name: string, bus: string, volume: number }
  *   | { type: "players", count: number }

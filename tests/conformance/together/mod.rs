@@ -1,4 +1,4 @@
-//! Mods that work together: services, powers, guards, roles and players who are away.
+//! Mods that work together: services, powers, guards, roles, screens, and players who are away.
 //!
 //! Most mods here are the *agent* (`tests/guests/workshop/t/agent`), which runs a program as the
 //! probe does, but through the SDK, and also within services, guards and mail.
@@ -6,8 +6,12 @@
 mod accounts;
 mod economy;
 mod guards;
+mod hud;
+mod languages;
 mod loading;
 mod mail;
+mod menus;
+mod parameters;
 mod powers;
 mod roles;
 mod services;

@@ -71,6 +71,12 @@ fn inspect(contract: &Contract, module: &Mod, verdict: &mut ModVerdict) {
             module.id, permission.description
         ));
     }
+    for (language, names) in module.locales.gaps() {
+        verdict.warnings.push(format!(
+            "the language {language} lacks the messages {}; add them to its file in locales/",
+            names.join(", ")
+        ));
+    }
     let imported: BTreeSet<_> = verdict.interfaces.values().flatten().map(String::as_str).collect();
     let reserved: Vec<_> =
         GAMEMODE_ONLY.into_iter().filter(|function| imported.contains(function)).collect();

@@ -156,6 +156,12 @@ fn describe(message: ServerMessage) -> Option<String> {
         ServerMessage::Said { speaker, text, emote: true } => format!("* {speaker} {text}"),
         ServerMessage::Said { speaker, text, .. } => format!("{speaker}: {text}"),
         ServerMessage::Overlay { module, text } if !text.is_empty() => format!("[{module}] {text}"),
+        ServerMessage::Element { module, element: Some(it), .. } => {
+            format!("[{module}] {}", it.content)
+        }
+        ServerMessage::Completions { options, usage, .. } => {
+            Vec::from_iter(usage.into_iter().chain(options)).join("\n")
+        }
         _ => return None,
     })
 }

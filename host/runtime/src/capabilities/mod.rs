@@ -28,11 +28,14 @@ mod entities;
 mod field_cards;
 mod guards;
 mod help;
+mod hud;
 pub(crate) mod lifecycle;
 mod log;
 mod mail;
+mod menus;
 pub(crate) mod moderation;
 mod overlay;
+mod parameters;
 mod personas;
 pub(crate) mod players;
 mod powers;
@@ -50,6 +53,7 @@ mod signals;
 mod spatial;
 mod spawning;
 mod storage;
+mod texts;
 mod timers;
 mod touch;
 
@@ -87,9 +91,12 @@ capabilities! {
     lifecycle: lifecycle::Lifecycle,
     players: players::Arrivals,
     accounts: accounts::Accounts,
+    menus: menus::Menus,
+    parameters: parameters::Parameters,
     actions: actions::Actions,
     recovery: recovery::Recoveries,
     help: help::Help,
+    hud: hud::Hud,
     screens: screens::Screens,
     personas: personas::Personas,
     entities: entities::Entities,

@@ -54,11 +54,17 @@ impl Core {
     pub(super) fn send_to_all(&mut self, from: ModId, text: &str) -> Result<(), Refused> {
         // The world refuses a longer one, and says why.
         let text = &text[..text.floor_char_boundary(self.kernel.limits().line_bytes)];
+        self.show_to_all(from, text)?;
+        self.send_to_log(from, text)
+    }
+
+    /// Counts a text that a mod shows every player.
+    pub(super) fn show_to_all(&mut self, from: ModId, text: &str) -> Result<(), Refused> {
         let (now, rate) = (self.kernel.moment(), self.player_rate());
         let speech = self.traffic.speech.entry(from).or_default();
         speech.bytes.take(now, rate, line_bytes(text)).map_err(|_| too_much("players", rate))?;
         speech.spoken += line_bytes(text);
-        self.send_to_log(from, text)
+        Ok(())
     }
 
     pub(super) fn send_to_log(&mut self, from: ModId, text: &str) -> Result<(), Refused> {

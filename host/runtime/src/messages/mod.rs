@@ -54,6 +54,10 @@ impl Language {
             LANGUAGES.iter().find(|(_, tag, names, _)| *tag == name || names.contains(&name));
         found.map(|&(language, ..)| language)
     }
+
+    pub(crate) fn tag(self) -> &'static str {
+        LANGUAGES[self as usize].1
+    }
 }
 
 /// A message's id in the Fluent files, and what fills its gaps.

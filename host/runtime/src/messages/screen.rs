@@ -6,7 +6,10 @@ use super::{Language, Message};
 
 #[derive(Default)]
 pub(crate) struct Screen {
+    /// The host's own, which stands in for one that only mods have.
     pub(crate) language: Language,
+    /// What they chose, if they have.
+    pub(crate) tag: Option<String>,
     /// `None` leaves wrapping, or paging, to the client.
     pub(crate) columns: Option<usize>,
     pub(crate) rows: Option<usize>,
@@ -15,6 +18,10 @@ pub(crate) struct Screen {
 }
 
 impl Screen {
+    pub(crate) fn tag(&self) -> &str {
+        self.tag.as_deref().unwrap_or("en")
+    }
+
     /// The lines to show now. Each of `paragraphs` starts a line.
     pub(crate) fn show(&mut self, paragraphs: &[Message]) -> Vec<String> {
         let lines: Vec<_> = paragraphs.iter().flat_map(|paragraph| self.wrap(paragraph)).collect();

@@ -56,7 +56,23 @@ impl Facts {
             }
             Report::Left { player, reason, .. } => self.add("left", &[player], *reason as u64),
             // Even the number of lines depends on the wording. The kernel hashes what was meant.
-            Report::Told { .. } => {}
+            Report::Told { .. } | Report::MenuLine { .. } => {}
+            Report::Element { module, player, slot, name, element } => {
+                let content = element.as_ref().map(|it| it.content.to_string()).unwrap_or_default();
+                self.add("element", &[module, player, name, &content], (*slot).into());
+            }
+            Report::Menu { player, menu: None } => self.add("no menu", &[player], 0),
+            Report::Menu { player, menu: Some(menu) } => {
+                self.add("menu", &[player, &menu.module, &menu.title], menu.id);
+                menu.choices
+                    .iter()
+                    .for_each(|it| self.add("choice", &[&it.label, &it.detail], it.enabled.into()));
+                menu.fields.iter().for_each(|it| self.add("field", &[&it.name, &it.label], 0));
+            }
+            // A later release may have more words to offer.
+            Report::Completions { player, typed, .. } => {
+                self.add("completions", &[player, typed], 0)
+            }
             Report::Done { player, verb } => self.add("done", &[player, verb], 0),
             Report::Said { speaker, channel, emote, text, hearers } => {
                 let kind = if *emote { "emoted" } else { "said" };

@@ -2,7 +2,7 @@
 //!
 //! The game never waits for the relay. While the relay is busy, ticks' outputs are merged into one.
 //! Once that holds too much of one kind of record, later ticks' records of that kind are dropped and
-//! counted. Joins, leaves, the world's state and each overlay's newest line are never dropped.
+//! counted. Joins, leaves, the world's state and the newest of what is on each screen are never dropped.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -14,6 +14,7 @@ use roost_host::{DiskStatus, ModStatus, Record, Report};
 
 use super::frames::Frame;
 use crate::client::Client;
+use crate::outbox::Topic;
 
 /// How much of each [`RecordKind`] may wait, beyond what one tick makes.
 const WAITING_BYTES: usize = 2 << 20;
@@ -64,8 +65,8 @@ struct Backlog {
     output: Output,
     /// By [`RecordKind`].
     bytes: [usize; 4],
-    /// Where in the records an overlay is that came when there was no room, by mod and player.
-    late_overlays: HashMap<[Arc<str>; 2], usize>,
+    /// Where in the records a change to a player's screen is that came when there was no room.
+    late_changes: HashMap<(Arc<str>, Topic), usize>,
 }
 
 /// The relay's thread has ended.
@@ -134,17 +135,24 @@ impl Backlog {
 
     fn keep_if_needed(&mut self, record: Record) {
         let records = &mut self.output.records;
-        match &record.report {
-            Report::Joined { .. } | Report::Left { .. } => records.push(record),
-            Report::Overlay { module, player, .. } => {
-                let key = [module.clone(), player.clone()];
-                let index = *self.late_overlays.entry(key).or_insert(records.len());
-                match records.get_mut(index) {
-                    Some(earlier) => *earlier = record,
-                    None => records.push(record),
-                }
+        let (player, topic) = match &record.report {
+            Report::Joined { .. } => return records.push(record),
+            // Someone else may have that name next.
+            Report::Left { player, .. } => {
+                self.late_changes.retain(|(whose, _), _| whose != player);
+                return records.push(record);
             }
-            _ => self.output.dropped += 1,
+            Report::Overlay { module, player, .. } => (player, Topic::Overlay(module.clone())),
+            Report::Element { module, player, slot, .. } => {
+                (player, Topic::Element(module.clone(), *slot))
+            }
+            Report::Menu { player, .. } => (player, Topic::Menu),
+            _ => return self.output.dropped += 1,
+        };
+        let index = *self.late_changes.entry((player.clone(), topic)).or_insert(records.len());
+        match records.get_mut(index) {
+            Some(earlier) => *earlier = record,
+            None => records.push(record),
         }
     }
 }
@@ -157,7 +165,11 @@ fn weigh(report: &Report) -> (RecordKind, usize) {
             (RecordKind::Heard, speaker.len() + text.len() + size_of_val(&hearers[..]))
         }
         Report::Sound { bus, .. } => (RecordKind::Heard, bus.len()),
-        Report::Told { text, .. }
+        // Typical sizes, which cost less to find than the true ones.
+        Report::Element { .. } | Report::Completions { .. } => (RecordKind::Personal, 512),
+        Report::Menu { .. } => (RecordKind::Personal, 4096),
+        Report::MenuLine { text, .. }
+        | Report::Told { text, .. }
         | Report::Overlay { text, .. }
         | Report::Done { verb: text, .. } => (RecordKind::Personal, text.len()),
         other => (RecordKind::Host, other.to_string().len()),

@@ -54,6 +54,10 @@ pub fn addressee(report: &Report) -> Option<&Arc<str>> {
     match report {
         Report::Told { player, .. }
         | Report::Done { player, .. }
+        | Report::Element { player, .. }
+        | Report::Menu { player, .. }
+        | Report::MenuLine { player, .. }
+        | Report::Completions { player, .. }
         | Report::Overlay { player, .. } => Some(player),
         Report::Sound { player, .. } => player.as_ref(),
         _ => None,
@@ -67,9 +71,10 @@ fn classify(report: &Report) -> (Level, Option<&Arc<str>>) {
         Report::Refused { module, .. } => (Level::Warn, Some(module)),
         Report::Failed { module, .. } => (Level::Error, Some(module)),
         Report::Rejected { .. } => (Level::Warn, None),
-        Report::Overlay { module, .. } | Report::Sound { module, .. } => {
-            (Level::Debug, Some(module))
-        }
+        Report::Menu { .. } | Report::MenuLine { .. } => (Level::Debug, None),
+        Report::Element { module, .. }
+        | Report::Overlay { module, .. }
+        | Report::Sound { module, .. } => (Level::Debug, Some(module)),
         _ => (Level::Info, None),
     }
 }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 
 use roost_host::{LeaveReason, Level, ModStatus, Record, Report};
+use serde_json::json;
 use tokio::sync::watch;
 
 use self::crowding::Crowding;
@@ -143,6 +144,21 @@ impl Relay {
             Report::Overlay { module, text, .. } if let Some(outbox) = addressee => {
                 let topic = Topic::Overlay(module.clone());
                 outbox.set(topic, encode(&ServerMessage::Overlay { module, text }));
+            }
+            Report::Element { module, slot, name, element, .. } if let Some(outbox) = addressee => {
+                let topic = Topic::Element(module.clone(), slot);
+                outbox.set(topic, encode(&ServerMessage::Element { module, slot, name, element }));
+            }
+            Report::Menu { menu, .. } if let Some(outbox) = addressee => {
+                outbox.set(Topic::Menu, encode(&json!({ "type": "menu", "menu": menu })));
+            }
+            // As `told`, so that a client that knows nothing of menus can use them.
+            Report::MenuLine { text, .. } => {
+                let line = json!({ "type": "told", "text": text, "menu": true });
+                self.send_text(addressee, TextKind::Personal, &encode(&line));
+            }
+            Report::Completions { typed, options, usage, .. } => {
+                tell(ServerMessage::Completions { typed, options, usage })
             }
             Report::Sound { player, sound, bus, volume, .. } => {
                 let message = encode(&ServerMessage::Sound { name: sound, bus, volume });

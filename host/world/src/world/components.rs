@@ -57,6 +57,12 @@ impl World {
         Ok(Pose { position: transform.translation, rotation: transform.rotation })
     }
 
+    /// From the middle of one to the middle of the other. `None` if either has gone.
+    pub fn distance_between(&self, one: EntityId, other: EntityId) -> Option<f32> {
+        let position = |id| self.entities.live(&self.cx, id).ok().map(|it| it.position());
+        Some(position(one)?.distance(position(other)?))
+    }
+
     /// Teleports an entity, keeping its rotation.
     pub fn place(&mut self, caller: Caller, id: EntityId, position: Vec3) -> Result<(), Refusal> {
         self.set_poses(caller, [(id, position, None)].into_iter())

@@ -1,6 +1,7 @@
 //! Homes. `home` takes its fee and then teleports, and needs no care about a guard that says no:
 //! the error undoes the fee, though another mod keeps the money.
 
+use roost_sdk::menus::{Choice, Menu};
 use roost_sdk::prelude::*;
 
 use self::economy::{Holder, Money};
@@ -28,34 +29,41 @@ impl Default for Homes {
 impl ServerMod for Homes {
     fn start(&mut self) -> Result {
         *self = settings::get()?;
-        verbs::queued("sethome", "sethome [NAME]: remember where you stand", Self::set)?;
-        verbs::queued("delhome", "delhome [NAME]: forget a home", Self::delete)?;
-        verbs::queued("home", &format!("home [NAME]: go there, for {} coins", self.fee), Self::go)?;
+        // Their help is in `locales`.
+        verbs::queued("sethome", "", Self::set)?;
+        verbs::queued("delhome", "", Self::delete)?;
+        verbs::queued("home", "", Self::go)?;
         Ok(())
     }
 }
 
 impl Homes {
     fn set(&mut self, _: &Context, player: &Player, name: &str) -> Result {
-        let (homes, key) = (storage::account(player.account()?), key_for(name)?);
+        let (homes, key) = (storage::account(player.account()?), key_for(player, name)?);
         let (had, limit) = (homes.keys(PREFIX), if player.may("many")? { self.many } else { 1 });
         if !had.contains(&key) && had.len() >= limit {
-            decline!(
-                "You have all the homes that you may: {}. Move one, or `delhome` it.",
-                list(&had)
-            );
+            return player.decline(text!("too-many", homes = list(&had)));
         }
         homes.set(&key, &player.body()?.position()?)?;
-        Ok(player.tell(&format!("Your home `{}` is here.", &key[PREFIX.len()..]))?)
+        Ok(player.message(text!("home-set", name = &key[PREFIX.len()..]))?)
     }
 
     fn delete(&mut self, _: &Context, player: &Player, name: &str) -> Result {
         find(player, name)?;
-        storage::account(player.account()?).delete(&key_for(name)?)?;
-        Ok(player.tell("That home is forgotten.")?)
+        storage::account(player.account()?).delete(&key_for(player, name)?)?;
+        Ok(player.message(text!("home-forgotten"))?)
     }
 
     fn go(&mut self, _: &Context, player: &Player, name: &str) -> Result {
+        let had = storage::account(player.account()?).keys(PREFIX);
+        if name.is_empty() && had.len() > 1 {
+            let names = had.iter().map(|key| &key[PREFIX.len()..]);
+            let menu =
+                Menu::choices(text!("which-home"), names.map(|it| Choice::new(it, it.to_owned())));
+            return Ok(menu.open(player.session(), |me: &mut Self, context, player, name| {
+                me.go(context, player, &name)
+            })?);
+        }
         let place = find(player, name)?;
         let amount = if economy::provider().is_some() { self.fee } else { 0 };
         if amount > 0 {
@@ -70,16 +78,16 @@ impl Homes {
         }
         player.session().teleport(place)?;
         // They are home now, so a fee that cannot be committed is their luck.
-        Ok(player.tell(&match storage::try_commit() {
-            Ok(()) if amount > 0 => format!("You are home. That was {amount} coins."),
-            _ => "You are home.".to_owned(),
+        Ok(player.message(match storage::try_commit() {
+            Ok(()) if amount > 0 => text!("home-paid", coins = amount),
+            _ => text!("home-reached"),
         })?)
     }
 }
 
-fn key_for(name: &str) -> Result<String> {
+fn key_for(player: &Player, name: &str) -> Result<String> {
     if name.chars().count() > LONGEST_NAME || !name.chars().all(char::is_alphanumeric) {
-        decline!("A home's name is one word of up to {LONGEST_NAME} letters and digits.");
+        return player.decline(text!("bad-name", longest = LONGEST_NAME));
     }
     Ok(format!("{PREFIX}{}", if name.is_empty() { "home".into() } else { name.to_lowercase() }))
 }
@@ -90,10 +98,10 @@ fn list(keys: &[String]) -> String {
 
 fn find(player: &Player, name: &str) -> Result<Vec3> {
     let homes = storage::account(player.account()?);
-    match (homes.get(&key_for(name)?)?, &homes.keys(PREFIX)[..]) {
+    match (homes.get(&key_for(player, name)?)?, &homes.keys(PREFIX)[..]) {
         (Some(place), _) => Ok(place),
-        (None, []) => decline!("You have no home. Make one with `sethome`."),
-        (None, had) => decline!("Name one of your homes: {}.", list(had)),
+        (None, []) => player.decline(text!("no-home")),
+        (None, had) => player.decline(text!("name-one", homes = list(had))),
     }
 }
 

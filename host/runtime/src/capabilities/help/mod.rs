@@ -80,7 +80,11 @@ fn help(core: &Core, asker: SessionId, topic: &str) -> Shown {
             let has_the_word =
                 core.world.mod_verb(&verb.name).is_some_and(|first| first.of == verb.of);
             let name = if has_the_word { &*verb.name } else { &full_name };
-            lines.push(Message::verbatim(format!("{name} - {}", verb.help)));
+            let translated = core.translate(verb.of, asker, &format!("help-{}", verb.name));
+            lines.push(Message::verbatim(format!(
+                "{name} - {}",
+                translated.as_ref().unwrap_or(&verb.help)
+            )));
         }
     }
     if topic.is_empty() {

@@ -61,7 +61,7 @@ pub fn run(words: &[&str], block: &str, store: &mut Store) -> Result<Option<Stri
     }))
 }
 
-fn present(name: &str) -> Result<SessionId> {
+pub fn present(name: &str) -> Result<SessionId> {
     session::find(name).context("they are not here")
 }
 
@@ -126,7 +126,7 @@ fn act(words: &[&str], block: &str, store: &mut Store) -> Result {
                 guards::remove_boxes(name, &[area])
             }?;
         }
-        _ => bail!("{words:?} is no command"),
+        _ => crate::screens::act(words, &block)?,
     }
     Ok(())
 }

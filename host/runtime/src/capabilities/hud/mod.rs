@@ -1,0 +1,67 @@
+//! Elements on players' screens.
+//!
+//! An import only notes what should be shown. The end of each tick sends what differs from what each
+//! player has, for as long as its budget lasts, and to each mod's players in turn.
+
+mod board;
+mod imports;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use roost_world::{ModId, SessionId};
+
+use self::board::Board;
+use super::capability::Shown;
+use super::{Capability, Core, Ending};
+use crate::kernel::{HalfId, Participant, Place};
+
+/// Nanoseconds of rendering and reporting in one tick, as they are priced.
+const WORK_PER_TICK: u64 = 2_000_000;
+
+#[derive(Default)]
+pub(crate) struct Hud {
+    boards: BTreeMap<ModId, Board>,
+}
+
+impl Capability for Hud {
+    /// The line is another capability's. By the end of the tick, it has taken effect.
+    fn typed(&mut self, _: &mut Core, by: SessionId, word: &str, _: &str) -> Option<Shown> {
+        if word == "language" {
+            self.boards.values_mut().for_each(|board| board.render_again(by));
+        }
+        None
+    }
+
+    fn end_tick(&mut self, core: &mut Core) {
+        self.boards.values_mut().for_each(|board| board.end_notices(core));
+        let (mut work, mut has_sent) = (0, !self.boards.is_empty());
+        while std::mem::take(&mut has_sent) && work < WORK_PER_TICK {
+            for (&module, board) in &mut self.boards {
+                has_sent |= board.send_to_next(core, module);
+            }
+            work += core.kernel.take_work();
+        }
+    }
+
+    fn half_ended(&mut self, core: &mut Core, half: HalfId, why: Ending) {
+        let module = core.kernel.halves[half].module;
+        if why != Ending::Replaced && core.kernel.occupant(Place::server(module)) == Some(half) {
+            self.boards.entry(module).and_modify(Board::clear);
+        }
+    }
+
+    fn mod_updated(&mut self, core: &mut Core, module: ModId) {
+        if let Some(board) = self.boards.get_mut(&module) {
+            core.players.keys().for_each(|&player| board.render_again(player));
+        }
+    }
+
+    fn player_joined(&mut self, _: &mut Core, who: &Arc<Participant>) {
+        self.boards.values_mut().for_each(|board| board.render_again(who.session));
+    }
+
+    fn player_leaving(&mut self, _: &mut Core, who: &Arc<Participant>) {
+        self.boards.values_mut().for_each(|board| board.forget(who.session));
+    }
+}
