@@ -190,7 +190,7 @@ pub fn on_ended<M: ServerMod>(handler: impl Fn(&mut M, &Context, &Ended) -> Resu
 }
 
 /// Calls `handler` for each completed action whose actor or target this mod declares. The gamemode
-/// hears them all.
+/// hears them all, and a mod with a [guard](crate::guards) that has no boxes hears all of its verbs.
 pub fn on_completed<M: ServerMod>(handler: impl Fn(&mut M, &Context, &Deed) -> Result + 'static) {
     actions::watch_completed();
     COMPLETED.with(|listeners| listeners.add(handler));

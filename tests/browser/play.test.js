@@ -144,7 +144,7 @@ test("a visit to the example mods", async (t) => {
 
   const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--enable-unsafe-swiftshader"] });
   t.after(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 1280, height: 760 } });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 760 }, hasTouch: true });
   page.setDefaultTimeout(PATIENCE);
   /** @type {string[]} */
   const errors = [];
@@ -227,6 +227,52 @@ test("a visit to the example mods", async (t) => {
     await ada.walkTo([-4, 0, 4]);
     // A dog follows five metres behind, and ada is facing west.
     await until("rex is at heel", async () => (await ada.find("/dog")).some(({ about, position }) => about.id === rex.about.id && apart(position, [1, 0, 4]) < 1));
+  });
+
+  await t.test("menus work by mouse, keyboard and touch, in the player's language", async () => {
+    const token = execFileSync(ROOST, ["token", "sam", "--data", data], { encoding: "utf8" }).trim();
+    await page.goto("about:blank");
+    await page.goto(`${url}#token=${token}`);
+    const sam = await Player.at(page);
+    server.stdin.write("place sam 3 1 -11\n");
+    await until("sam is at the shop", async () => apart(await sam.position(), [3, 0, -11]) < 0.01);
+    const [keeper] = await sam.find("/keeper");
+    await page.mouse.click(...(await sam.pixel(keeper.position)));
+    await sam.sees("#menu", "roost:shop");
+    await sam.screenshot("shop");
+    await page.getByRole("button", { name: "Sword" }).click();
+    await sam.sees("#lines", "Sold.");
+    assert.equal(await page.locator("#lines").getByText("choose NUMBER").count(), 0);
+
+    await sam.type("/language es");
+    await page.keyboard.press("Enter");
+    await page.keyboard.insertText("/inven");
+    await page.keyboard.press("Tab");
+    await until("the verb is completed", async () => (await page.locator("#chat-input").inputValue()) === "/inventory ");
+    await page.keyboard.press("Enter");
+    await page.locator("#menu .grid").getByRole("button", { name: "Espada" }).tap();
+    await sam.sees("#menu", "Equipar");
+    await page.keyboard.press("1");
+    await sam.sees("#menu", "Tus objetos");
+    await page.keyboard.press("Tab");
+    await page.keyboard.press("Enter");
+    await sam.sees("#menu", "Guardar");
+    await page.keyboard.press("Escape");
+    await page.locator("#menu").waitFor({ state: "hidden" });
+
+    server.stdin.write("verb sethealth sam 7\n");
+    await sam.sees("[data-anchor=bottom]", "Vida 7/20");
+    await sam.type("/notices");
+    await page.locator("#menu").getByLabel("Título").fill("<b>Feria</b>");
+    await page.getByLabel("Minutos").fill("2");
+    await page.getByLabel("Anunciar").tap();
+    await page.locator("#menu select").selectOption({ index: 1 });
+    await sam.screenshot("form");
+    await page.getByLabel("Minutos").press("Enter");
+    await sam.sees(".element.list", "Busco: <b>Feria</b>");
+    await sam.sees(".element.notice", "<b>Feria</b>");
+    await sam.sees(".element.text", "Tu aviso");
+    await sam.screenshot("elements");
   });
 
   await t.test("an operator's link opens the panel and the console", async () => {

@@ -7,7 +7,7 @@ use crate::persistence::visit;
 fn with_customers(trusted: &str) -> Stage {
     let customer = |name| {
         let module = Mod::new(name).server(roost_tests::guests::component("customer_server"));
-        module.manifest("[roost]\nuses = ['roost:std/economy@0.1.0']")
+        module.manifest(super::standard::USES)
     };
     let economy = Mod::example("std:economy").setting(&format!("trusted = [{trusted}]"));
     Stage::of([economy, customer("mint"), customer("shop")])

@@ -16,6 +16,7 @@ mod powers;
 mod roles;
 mod services;
 mod simulation;
+mod standard;
 mod teleport;
 mod transactions;
 

@@ -318,11 +318,12 @@ impl ActionsMut<'_> {
         self.end_task(actor, Outcome::Failed(failure), self.delay(verb));
     }
 
-    /// Reports a deed, once each, to the declarers of those in it and to the gamemode.
+    /// Reports a deed, once each, to the declarers of those in it, the gamemode and its verb's guards.
     fn complete(&mut self, actor: Slot, verb: Verb, target: Option<Slot>, item: Option<Slot>) {
         let involved = [Some(actor), target, item].into_iter().flatten();
         let declarers = involved.filter_map(|slot| self.entities[slot].prototype.declarer);
         let mut hearers: Vec<ModId> = declarers.chain(self.cx.gamemode).collect();
+        hearers.extend(self.guards.registry.watching_everywhere(&Guarded::Action(verb)));
         hearers.sort_unstable();
         hearers.dedup();
         let deed = self.deed(actor, verb, target, item);

@@ -95,6 +95,12 @@ impl Registry {
         names
     }
 
+    /// The mods that are asked about a verb wherever it is done.
+    pub fn watching_everywhere(&self, what: &Guarded) -> impl Iterator<Item = ModId> {
+        let watching = self.by_verb.get(what).into_iter().flatten().map(|&it| &self.guards[it]);
+        watching.filter(|guard| guard.boxes.is_none()).map(|guard| guard.id.of)
+    }
+
     pub fn has(&self, name: &GuardName) -> bool {
         self.guards.iter().any(|guard| guard.id.of == name.of && guard.id.name == name.name)
     }

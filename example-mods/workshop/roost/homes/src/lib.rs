@@ -56,7 +56,7 @@ impl Homes {
 
     fn go(&mut self, _: &Context, player: &Player, name: &str) -> Result {
         let had = storage::account(player.account()?).keys(PREFIX);
-        if name.is_empty() && had.len() > 1 {
+        if name.is_empty() && had.len() > 1 && !had.contains(&key_for(player, name)?) {
             let names = had.iter().map(|key| &key[PREFIX.len()..]);
             let menu =
                 Menu::choices(text!("which-home"), names.map(|it| Choice::new(it, it.to_owned())));

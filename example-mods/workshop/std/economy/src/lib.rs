@@ -4,6 +4,7 @@
 
 mod ledger;
 
+use roost_sdk::menus::{Choice, Menu};
 use roost_sdk::prelude::*;
 
 use self::economy::{Entry, Holder, Money, Standing};
@@ -24,9 +25,22 @@ struct Economy {
 impl ServerMod for Economy {
     fn start(&mut self) -> Result {
         *self = settings::get()?;
-        let help = "money NAME [give|take AMOUNT [CURRENCY]]: show or change what someone has";
-        Ok(verbs::operator("money", help, Self::money)?)
+        verbs::pure("wallet", "", |_: &mut Self, _, player, _| show_wallet(player))?;
+        Ok(verbs::operator("money", "", Self::money)?)
     }
+}
+
+fn signed(Entry { received, money, .. }: &Entry) -> String {
+    format!("{}{} {}", if *received { '+' } else { '-' }, money.amount, money.currency)
+}
+
+fn show_wallet(player: &Player) -> Result {
+    let holder = Holder::Account(player.account()?.into());
+    let lines = ledger::history(&holder, 10)?
+        .into_iter()
+        .map(|it| Choice::new(signed(&it), ()).detail(it.note));
+    let menu = Menu::choices(text!("wallet", coins = ledger::balance(&holder, "coins")?), lines);
+    Ok(menu.open(player.session(), |_: &mut Economy, _, _, ()| Ok(()))?)
 }
 
 impl Economy {
@@ -78,9 +92,8 @@ impl Economy {
             account.name,
             ledger::balance(&holder, currency)?
         )];
-        for Entry { received, money, by, note, .. } in ledger::history(&holder, 5)? {
-            let sign = if received { '+' } else { '-' };
-            lines.push(format!("{sign}{} {} through {by}: {note}", money.amount, money.currency));
+        for entry in ledger::history(&holder, 5)? {
+            lines.push(format!("{} through {}: {}", signed(&entry), entry.by, entry.note));
         }
         match operator {
             Some(operator) => lines.iter().try_for_each(|line| operator.tell(line))?,

@@ -1,4 +1,8 @@
-//! Makes the call of the standard economy that its verb `ask` spells out, and logs the answer.
+//! Makes the call of a standard service that its verb `ask` spells out, and logs the answer. With
+//! `undo` at the end, its handler then fails. Its scenarios test any provider.
+
+mod items;
+mod wounds;
 
 use roost_sdk::prelude::*;
 
@@ -81,6 +85,8 @@ fn ask(words: &[&str]) -> Result<String> {
                 list(&economy::richest(currency, first.last(), count.parse()?)?)
             ));
         }
+        ["inventory", ref call @ ..] => return items::ask(call),
+        ["health", ref call @ ..] => return wounds::ask(call),
         _ => bail!("{words:?} is no call"),
     }
     Ok("ok".into())
