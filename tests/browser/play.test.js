@@ -150,6 +150,9 @@ test("a visit to the example mods", async (t) => {
   const errors = [];
   page.on("pageerror", (error) => errors.push(String(error.stack)));
   page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+  /** @type {string[]} */
+  const frames = [];
+  page.on("websocket", (socket) => socket.on("framereceived", ({ payload }) => payload.includes('"done"') && frames.push(String(payload))));
   await page.addInitScript(listenToHums);
   await page.goto(url);
 
@@ -227,6 +230,14 @@ test("a visit to the example mods", async (t) => {
     await ada.walkTo([-4, 0, 4]);
     // A dog follows five metres behind, and ada is facing west.
     await until("rex is at heel", async () => (await ada.find("/dog")).some(({ about, position }) => about.id === rex.about.id && apart(position, [1, 0, 4]) < 1));
+  });
+
+  await t.test("a click on another player tags them", async () => {
+    server.stdin.write("join tom\nplace tom -4 1 8\n");
+    const tom = await until("tom is there", async () => (await ada.find("character")).find(({ about, position }) => about.player === "tom" && apart(position, [-4, 0, 8]) < 0.01));
+    await page.mouse.click(...(await ada.pixel(tom.position)));
+    await until("the hit is done", () => frames.some((frame) => frame.includes('"verb":"hit"')));
+    server.stdin.write("leave tom\n");
   });
 
   await t.test("menus work by mouse, keyboard and touch, in the player's language", async () => {

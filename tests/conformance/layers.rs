@@ -6,13 +6,14 @@ use roost_tests::guests::repository;
 use roost_tests::read_tree;
 
 /// A module may use only those before it.
-const LAYERS: [&str; 18] = [
+const LAYERS: [&str; 19] = [
     "bindings",
     "cache",
     "content",
     "lending",
     "error",
     "input",
+    "views",
     "record",
     "messages",
     "worker",

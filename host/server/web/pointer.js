@@ -141,7 +141,8 @@ export class Pointer {
       const [x, , z] = add(centre, unit([east, 0, south]), near);
       this.#line(`go ${words(x, z)}`);
     }
-    this.#line(this.#stage.lookOf(target).interact ? `use ${words(...centre)}` : `take ${target.about.key}`);
+    if (target.about.player) this.#line(`hit ${target.about.key}`);
+    else this.#line(this.#stage.lookOf(target).interact ? `use ${words(...centre)}` : `take ${target.about.key}`);
   }
 
   /**
@@ -165,11 +166,11 @@ export class Pointer {
     });
   }
 
-  /** @returns {Entity | undefined} what is under the cursor, if it can be used or taken */
+  /** @returns {Entity | undefined} what is under the cursor, if it can be used, taken or tagged */
   #target() {
     const usable = [...this.#world.entities.values()].filter((entity) => {
       const { interact, kind } = this.#stage.lookOf(entity);
-      return (interact || kind === "item") && !entity.about.carried;
+      return (interact || kind === "item" || (entity.about.player && entity !== this.#world.me)) && !entity.about.carried;
     });
     return this.#at && this.#stage.pick(this.#camera.ray(this.#at), usable);
   }

@@ -139,8 +139,12 @@ export function drawRing(renderer, centre, width, color) {
   renderer.add(RING, compose(add(centre, [0, 0.07, 0]), [width, 1, width]), color, FINISH.marker);
 }
 
+/** A carried thing has its carrier's position, where the carrier would hide it. */
+const CARRIED_HEIGHT = 1.3;
+
 /** @type {(entity: Entity) => number[]} */
-const placementOf = ({ position, yaw, about }) => compose(position, about.scale ?? [1, 1, 1], about.rotation ?? turn(yaw));
+const placementOf = ({ position, yaw, about }) =>
+  compose(about.carried ? add(position, [0, CARRIED_HEIGHT, 0]) : position, about.scale ?? [1, 1, 1], about.rotation ?? turn(yaw));
 
 /** @type {(entity: Entity) => Color | undefined} */
 function colorOf({ about }) {

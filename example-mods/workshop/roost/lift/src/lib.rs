@@ -68,7 +68,7 @@ impl ServerMod for Lifts {
 /// The script owns the card, so however it ends, the field lets go.
 async fn ride(lift: Entity, floor: u8, caller: SessionId) -> Result {
     let field = Field::mount(&lift)?;
-    let Some(rider) = capture_rider(&lift, &field)? else {
+    let Some(rider) = capture_rider(&lift, &field, caller)? else {
         return Ok(caller.tell("The lift finds nobody that it can hold.")?);
     };
     match carry(&field, floor).await {
@@ -84,9 +84,10 @@ async fn ride(lift: Entity, floor: u8, caller: SessionId) -> Result {
     Ok(())
 }
 
-/// Takes the nearest player, or else any creature, and answers with the name of what it took.
-fn capture_rider(lift: &Entity, field: &Field) -> Result<Option<String>> {
-    let mobiles: Vec<_> = lift.sense(16.0)?.into_iter().filter(|it| it.mobile).collect();
+/// Takes whoever pressed, or else any creature, and answers with the name of what it took.
+fn capture_rider(lift: &Entity, field: &Field, caller: SessionId) -> Result<Option<String>> {
+    let mut mobiles = lift.sense(16.0)?;
+    mobiles.retain(|it| it.mobile && it.session.is_none_or(|player| player == caller));
     let mut nearby = field.scan(None)?;
     nearby.sort_by_key(|blip| blip.name != "player");
     let mut riders = nearby.iter().filter_map(|blip| mobiles.iter().find(|it| it.key == blip.id));

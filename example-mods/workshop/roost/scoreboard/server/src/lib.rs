@@ -37,6 +37,13 @@ impl ServerMod for Scoreboard {
         TOP_PLAYERS.answer(Self::top_players)?;
         Ok(())
     }
+
+    fn on_join(&mut self, _: &Context, player: &Player) -> Result {
+        if !self.teams.is_empty() {
+            signal::raise_to(player.session(), &Headline { text: self.score(), news: false })?;
+        }
+        Ok(())
+    }
 }
 
 impl Scoreboard {
