@@ -280,8 +280,8 @@ test("a visit to the example mods", async (t) => {
     await page.locator("#menu select").selectOption({ index: 1 });
     await sam.screenshot("form");
     await page.getByLabel("Minutos").press("Enter");
-    await sam.sees(".element.list", "Busco: <b>Feria</b>");
     await sam.sees(".element.notice", "<b>Feria</b>");
+    await sam.sees(".element.list", "Busco: <b>Feria</b>");
     await sam.sees(".element.text", "Tu aviso");
     await sam.screenshot("elements");
   });

@@ -41,11 +41,6 @@ pub enum Report {
     Rejected { text: String },
     /// A participant arrived and got this session number.
     Joined { player: Arc<str>, session: u64 },
-    /// A guard kept someone from joining.
-    TurnedAway { player: Arc<str>, reason: String },
-    /// A console line that only a live server can carry out, such as a ban. A player with the
-    /// permission ran it, or with `None` a mod with the power.
-    ServerLine { player: Option<Arc<str>>, line: String },
     /// A participant departed.
     Left { player: Arc<str>, session: u64, reason: LeaveReason },
     /// A line of text for one player, from the host or a mod.
@@ -57,6 +52,13 @@ pub enum Report {
     Said { speaker: String, channel: i32, emote: bool, text: String, hearers: Vec<u64> },
     /// A client half replaced its line on a player's screen. Empty text removes it.
     Overlay { module: Arc<str>, player: Arc<str>, text: String },
+    /// A mod played a sound, named in full, for one player or for everyone.
+    Sound { module: Arc<str>, player: Option<Arc<str>>, sound: Arc<str>, bus: String, volume: f32 },
+    /// A guard kept someone from joining.
+    TurnedAway { player: Arc<str>, reason: String },
+    /// A console line that only a live server can carry out, such as a ban. A player with the
+    /// permission ran it, or with `None` a mod with the power.
+    ServerLine { player: Option<Arc<str>>, line: String },
     /// One of a mod's elements on a player's screen has changed, or with `None` gone. It replaces
     /// whatever that mod had in `slot`.
     Element {
@@ -72,8 +74,6 @@ pub enum Report {
     MenuLine { player: Arc<str>, text: String },
     /// The answer to a player's line `?TYPED`: whole lines that they could mean, and the verb's usage.
     Completions { player: Arc<str>, typed: String, options: Vec<String>, usage: Option<String> },
-    /// A mod played a sound, named in full, for one player or for everyone.
-    Sound { module: Arc<str>, player: Option<Arc<str>>, sound: Arc<str>, bus: String, volume: f32 },
 }
 
 /// How much a log line matters.

@@ -62,16 +62,6 @@ pub enum ServerMessage {
         module: Arc<str>,
         text: String,
     },
-    /// What a mod now has in one of its slots on this player's screen, if anything.
-    Element {
-        #[serde(rename = "mod")]
-        module: Arc<str>,
-        slot: u8,
-        name: Arc<str>,
-        element: Option<views::Element>,
-    },
-    /// The answer to the line `?TYPED`.
-    Completions { typed: String, options: Vec<String>, usage: Option<String> },
     /// Play the file at `/sound?name=NAME`.
     Sound { name: Arc<str>, bus: String, volume: f32 },
     /// How many participants there now are.
@@ -87,9 +77,28 @@ pub enum ServerMessage {
     },
     /// The last message.
     Bye(Bye),
-    /// Any other message, such as the `state`, `menu` and `stats` that only a graphical client needs.
+    /// Any other message, such as the `state` and `stats` that only a graphical client needs.
     #[serde(other)]
     Other,
+}
+
+/// What the server sends about a player's screen. To [`ServerMessage`], each of these is `Other`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ScreenMessage {
+    /// What a mod now has in one of its slots on this player's screen, if anything.
+    Element {
+        #[serde(rename = "mod")]
+        module: Arc<str>,
+        slot: u8,
+        name: Arc<str>,
+        element: Option<views::Element>,
+    },
+    /// The answer to the line `?TYPED`.
+    Completions { typed: String, options: Vec<String>, usage: Option<String> },
+    /// The menu that this player now sees, if any.
+    Menu { menu: Option<Box<views::Menu>> },
 }
 
 /// Why a connection is ending: a `code` for programs and a `reason` for people.

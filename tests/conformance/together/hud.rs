@@ -72,3 +72,16 @@ fn a_change_for_very_many_players_is_spread_over_ticks_and_holds_up_no_other_mod
     ));
     game.play("wait 16\ncount 4800 t:a@*shows");
 }
+
+/// HUD-1, TXT-2
+#[test]
+fn elements_that_are_dear_to_render_come_a_few_to_a_tick() {
+    let heavy =
+        agent("a").file("locales/es.ftl", format!("dear = {}\n-t = x\n", "{ -t }".repeat(100)));
+    let list = ["@dear"; 32].join(",");
+    let shows: String = (0..4).map(|it| format!("show all e{it} list {{ {list} }};")).collect();
+    let mut game = Stage::of([heavy])
+        .play(&format!("join ada\na: {shows}\nwait 4\nforget\nas ada language es\nwait 1"));
+    assert!(game.find("shows").len() <= 2);
+    game.play("wait 4\ncount 4 t:a@ada shows");
+}

@@ -109,6 +109,11 @@ fn a_bad_message_is_reported_with_its_line_and_costs_no_other() {
             ":2:1: *the number 999999999 is too long",
         ),
         ("broken = { DATETIME($n) }\n", ":2:1: *there is no function DATETIME"),
+        ("broken = { NUMBER(first, first) }\n", ":2:1: *a call is given more than one variable"),
+        (
+            &format!("broken = {}\n-long = {}\n", "{ -long }".repeat(9), "x".repeat(2000)),
+            ":2:1: *over 256 parts",
+        ),
         ("first = Fine.\n", ":2:1: `first` is written twice"),
     ];
     for (lines, warning) in cases {
@@ -118,10 +123,12 @@ fn a_bad_message_is_reported_with_its_line_and_costs_no_other() {
             "see t/a/locales/en.ftl{warning}\njoin ada\na: message ada {{ @first }}; message ada {{ @last }}; message ada {{ @broken n=1 }}\nsee to:ada Fine.\nthen to:ada Too.\nthen to:ada broken"
         ));
     }
-    let nested = agent("a").file("locales/en.ftl", format!("deep = {}", "{\n".repeat(100_000)));
-    Stage::of([nested])
-        .troubled()
-        .play("see en.ftl:1:1: a message may have 4096 bytes and 128 brackets");
+    for rest in ["{\n".repeat(100_000), format!("x{}\n y", " ".repeat(100_000))] {
+        let huge = agent("a").file("locales/en.ftl", format!("huge = {rest}"));
+        Stage::of([huge])
+            .troubled()
+            .play("see en.ftl:1:1: a message may have 4096 bytes and 128 brackets");
+    }
 }
 
 /// TXT-2

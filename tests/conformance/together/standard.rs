@@ -64,6 +64,11 @@ fn a_mod_that_is_not_trusted_touches_only_its_own() {
         verb t:stranger/ask health modify ada all 0
         count 4 t:stranger may take only from its own containers
         count 3 t:stranger may change the health only
+        verb t:stranger/ask health enrol-body ada
+        see t:stranger may enrol only things of its own archetypes
+        verb t:stranger/ask inventory remove t:stranger/unmade 0 sword
+        verb t:stranger/ask inventory contents t:stranger/unmade
+        see t:stranger = []
         verb t:customer/ask inventory transfer ada t:stranger/box 1 sword
         wait 1
         verb t:stranger/ask inventory transfer t:stranger/box bob 1 sword
@@ -97,6 +102,8 @@ fn a_hit_does_the_damage_of_what_is_equipped_and_the_dead_strike_no_one() {
         see t:customer = [dummy lost 1 hit from ada, dummy lost 7 hit from ada]
         verb sethealth bob 0
         wait 1
+        verb sethealth bob 20
+        see bob is dead, and will respawn
         as bob hit dummy
         wait 1s
         see to:bob Failed `hit dummy`: You are dead.
@@ -134,6 +141,7 @@ fn a_trade_that_cannot_be_completed_moves_nothing() {
         ("verb t:customer/ask inventory add bob 24 sword#old", "The trade has failed"),
         ("as bob close", "The trade is off"),
         ("leave bob", "The trade is off"),
+        ("as bob inventory", "The trade is off"),
         ("reload inventory", "The menu has closed"),
     ] {
         stage().play(SCENE).play(offer).play(&format!(

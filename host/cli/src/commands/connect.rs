@@ -2,7 +2,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use futures_util::{SinkExt, StreamExt};
-use roost_server::protocol::{ByeCode, ClientMessage, MESSAGES_PER_SECOND, ServerMessage, VERSION};
+use roost_server::protocol::{
+    ByeCode, ClientMessage, MESSAGES_PER_SECOND, ScreenMessage, ServerMessage, VERSION,
+};
 use tokio::sync::mpsc;
 use tokio::time::{MissedTickBehavior, interval, timeout};
 use tokio_tungstenite::tungstenite::Message;
@@ -133,7 +135,8 @@ async fn play(url: &str, hello: ClientMessage) -> Result<Status> {
                     ServerMessage::Bye(bye) => break bye.reason,
                     message => {
                         welcomed |= matches!(message, ServerMessage::Welcome { .. });
-                        describe(message).into_iter().for_each(|line| print_line(&mut print, &line));
+                        let line = describe(message).or_else(|| describe_screen(&text));
+                        line.into_iter().for_each(|line| print_line(&mut print, &line));
                     }
                 },
                 Some(Ok(_)) => {}
@@ -156,14 +159,21 @@ fn describe(message: ServerMessage) -> Option<String> {
         ServerMessage::Said { speaker, text, emote: true } => format!("* {speaker} {text}"),
         ServerMessage::Said { speaker, text, .. } => format!("{speaker}: {text}"),
         ServerMessage::Overlay { module, text } if !text.is_empty() => format!("[{module}] {text}"),
-        ServerMessage::Element { module, element: Some(it), .. } => {
-            format!("[{module}] {}", it.content)
-        }
-        ServerMessage::Completions { options, usage, .. } => {
-            Vec::from_iter(usage.into_iter().chain(options)).join("\n")
-        }
         _ => return None,
     })
+}
+
+/// A menu needs nothing here, because its lines are told.
+fn describe_screen(message: &str) -> Option<String> {
+    match serde_json::from_str(message).ok()? {
+        ScreenMessage::Element { module, element: Some(it), .. } => {
+            Some(format!("[{module}] {}", it.content))
+        }
+        ScreenMessage::Completions { options, usage, .. } => {
+            Some(Vec::from_iter(usage.into_iter().chain(options)).join("\n"))
+        }
+        _ => None,
+    }
 }
 
 fn print_line(print: &mut Printer, text: &str) {

@@ -77,6 +77,12 @@ impl Locales {
         tags.iter().filter_map(|&tag| self.0.get(tag)).find(|it| it.sizes.contains_key(name))
     }
 
+    /// How many parts [`render`](Self::render) would visit at most.
+    #[doc(hidden)]
+    pub fn parts(&self, tag: &str, name: &str) -> Option<usize> {
+        self.find(&[tag, base_of(tag), "en"], name).map(|language| language.sizes[name])
+    }
+
     /// A message in a language, or else in its base language, or else in English, cut to `most_bytes`.
     /// With it comes the number of its parts, which the work grows with.
     #[doc(hidden)]

@@ -10,6 +10,8 @@ const MESSAGE_BYTES: usize = 4096;
 const BRACKETS: usize = 128;
 /// Pieces of text, gaps and variants, with those of the messages and terms that it refers to.
 const PARTS: usize = 256;
+/// A piece of text counts as one more part for each so many bytes.
+const BYTES_PER_PART: usize = 64;
 
 /// A cause, and its fix.
 pub(super) type Fault = (String, &'static str);
@@ -32,7 +34,7 @@ pub(super) fn find_oversized(source: &str) -> Option<(usize, Fault)> {
         }
         offset += line.len();
         if !line.starts_with('#') {
-            bytes += line.trim().len();
+            bytes += line.len();
             brackets += line.matches(['{', '(']).count();
         }
         if bytes > MESSAGE_BYTES || brackets > BRACKETS {
@@ -73,9 +75,14 @@ impl Counter<'_> {
         }
     }
 
+    fn text(&mut self, text: &str) -> Result<(), Fault> {
+        self.parts += text.len() / BYTES_PER_PART;
+        self.count()
+    }
+
     fn pattern(&mut self, pattern: &Pattern<&str>) -> Result<(), Fault> {
         pattern.elements.iter().try_for_each(|element| match element {
-            PatternElement::TextElement { .. } => self.count(),
+            PatternElement::TextElement { value } => self.text(value),
             PatternElement::Placeable { expression } => self.expression(expression),
         })
     }
@@ -98,9 +105,8 @@ impl Counter<'_> {
     fn inline(&mut self, inline: &InlineExpression<&str>) -> Result<(), Fault> {
         self.count()?;
         let (is_term, id, attribute) = match inline {
-            InlineExpression::StringLiteral { .. } | InlineExpression::VariableReference { .. } => {
-                return Ok(());
-            }
+            InlineExpression::StringLiteral { value } => return self.text(value),
+            InlineExpression::VariableReference { .. } => return Ok(()),
             InlineExpression::NumberLiteral { value } => return check_number(value, 9),
             InlineExpression::Placeable { expression } => return self.expression(expression),
             // Its options are counts of digits.
@@ -126,12 +132,19 @@ impl Counter<'_> {
     }
 
     fn arguments(&mut self, arguments: &CallArguments<&str>, digits: usize) -> Result<(), Fault> {
-        arguments.positional.iter().try_for_each(|argument| self.inline(argument))?;
+        // Fluent builds each of these whole, however much of it would be shown.
+        if !matches!(arguments.positional[..], [] | [InlineExpression::VariableReference { .. }]) {
+            return Err((
+                "a call is given more than one variable".to_owned(),
+                "write it as NUMBER($n)",
+            ));
+        }
+        self.count()?;
         arguments.named.iter().try_for_each(|argument| match argument.value {
             InlineExpression::NumberLiteral { value } => {
                 self.count().and(check_number(value, digits))
             }
-            InlineExpression::StringLiteral { .. } => self.count(),
+            InlineExpression::StringLiteral { value } => self.text(value),
             _ => Err((
                 format!("`{}` is given no plain value", argument.name.name),
                 "write a number, or text in quotes",

@@ -25,7 +25,7 @@ use crate::game::output::{Output, Stats};
 use crate::metrics::Metrics;
 use crate::moderation::{Moderation, Sanction};
 use crate::outbox::{Encoded, Outbox, TextKind, Topic, encode};
-use crate::protocol::{ByeCode, ServerMessage, VERSION};
+use crate::protocol::{ByeCode, ScreenMessage, ServerMessage, VERSION};
 
 pub struct Relay {
     moderation: Arc<Moderation>,
@@ -147,10 +147,10 @@ impl Relay {
             }
             Report::Element { module, slot, name, element, .. } if let Some(outbox) = addressee => {
                 let topic = Topic::Element(module.clone(), slot);
-                outbox.set(topic, encode(&ServerMessage::Element { module, slot, name, element }));
+                outbox.set(topic, encode(&ScreenMessage::Element { module, slot, name, element }));
             }
             Report::Menu { menu, .. } if let Some(outbox) = addressee => {
-                outbox.set(Topic::Menu, encode(&json!({ "type": "menu", "menu": menu })));
+                outbox.set(Topic::Menu, encode(&ScreenMessage::Menu { menu }));
             }
             // As `told`, so that a client that knows nothing of menus can use them.
             Report::MenuLine { text, .. } => {
@@ -158,7 +158,8 @@ impl Relay {
                 self.send_text(addressee, TextKind::Personal, &encode(&line));
             }
             Report::Completions { typed, options, usage, .. } => {
-                tell(ServerMessage::Completions { typed, options, usage })
+                let message = encode(&ScreenMessage::Completions { typed, options, usage });
+                self.send_text(addressee, TextKind::Personal, &message);
             }
             Report::Sound { player, sound, bus, volume, .. } => {
                 let message = encode(&ServerMessage::Sound { name: sound, bus, volume });

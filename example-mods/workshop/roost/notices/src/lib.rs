@@ -50,7 +50,7 @@ async fn ask(by: SessionId) -> Result {
         (by.name().unwrap_or_default(), form.text("title")?.chars().take(40).collect::<String>());
     if form.toggle("announce")? {
         let news = text!(SORTS[form.choice("sort")?], title = &title, name = &name);
-        hud::show_to_all("news", Element::notice(news, Duration::from_secs(10)))?;
+        hud::show_to_all("news", Element::notice(news, Duration::from_secs(20)))?;
     }
     let until = time::now() + seconds(60.0 * form.whole("minutes")? as f32).0;
     let notice = Notice { by, name, sort: form.choice("sort")?, title, until };

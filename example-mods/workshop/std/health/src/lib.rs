@@ -70,9 +70,7 @@ impl ServerMod for Health {
             [Parameter::player("name"), Parameter::whole("points", 0..=u32::MAX.into())],
         )?;
         time::every(seconds(0.125), |me: &mut Self, context| me.follow_events(context.now))?;
-        session::participants()
-            .into_iter()
-            .try_for_each(|player| self.show(player, time::now()))?;
+        session::participants().into_iter().for_each(|player| self.show(player, time::now()));
 
         // Guarding a verb is also what lets this mod hear when it is done.
         actions::on_completed(Self::strike);
@@ -97,7 +95,8 @@ impl ServerMod for Health {
     fn on_join(&mut self, context: &Context, player: &Player) -> Result {
         // A crash may have left an earlier guest's points under this session's number.
         wounds::forget_guest(player.session())?;
-        self.show(player.session(), context.now)
+        self.show(player.session(), context.now);
+        Ok(())
     }
 
     fn on_leave(&mut self, _: &Context, player: &Player, _: LeaveReason) -> Result {
@@ -148,6 +147,9 @@ impl Health {
         let [name, points] = verbs::split(arguments);
         let who = Who::Player(session::find(name).context("they have left")?);
         let (mut body, points) = (self.body(who)?, points.parse::<u32>()?);
+        if body.points == 0 {
+            decline!("{name} is dead, and will respawn.");
+        }
         match points.checked_sub(body.points) {
             Some(more) => body.heal(who, more)?,
             None => body.lose(who, body.points - points, "operator", None)?,
@@ -159,16 +161,28 @@ impl Health {
 impl health::Provider for Health {
     fn enrol(&mut self, thing: health::Uuid, max: u32) -> Result {
         let who = Who::Thing(thing.into());
-        if max == 0 || Entity::by_key(thing.into()).is_none() {
+        let Some(entity) = Entity::by_key(thing.into()).filter(|_| max > 0) else {
             decline!("That needs a thing that is in the world, and a `max` above 0.");
-        }
-        let keeper =
-            if self.body(who).is_ok() { self.authorize(who)?.keeper } else { Some(caller()?) };
+        };
+        let keeper = match self.body(who) {
+            Ok(_) => self.authorize(who)?.keeper,
+            Err(_) => {
+                let (caller, archetype) = (caller()?, entity.archetype()?);
+                if archetype.split('/').next() != Some(&caller)
+                    && !self.settings.trusted.contains(&caller)
+                {
+                    decline!("{caller} may enrol only things of its own archetypes.");
+                }
+                wounds::count_things(&caller, 1)?;
+                Some(caller)
+            }
+        };
         Body { points: max, max, keeper, modifiers: Vec::new() }.keep(who)
     }
 
     fn forget(&mut self, thing: health::Uuid) -> Result {
-        self.authorize(Who::Thing(thing.into()))?;
+        let keeper = self.authorize(Who::Thing(thing.into()))?.keeper;
+        wounds::count_things(&keeper.unwrap_or_default(), -1)?;
         wounds::forget_thing(thing.into())
     }
 

@@ -19,7 +19,8 @@ pub struct Players {
 
 impl Health {
     pub fn follow_events(&mut self, now: u64) -> Result {
-        for (player, _) in Vec::from_iter(self.players.dead.extract_if(.., |_, due| *due <= now)) {
+        // They stay listed until they are seen alive, so that an error here is tried again.
+        for (&player, _) in self.players.dead.iter().filter(|(_, due)| **due <= now) {
             self.respawn(player)?;
         }
         let events = journal::since(self.players.heard)?;
@@ -32,27 +33,31 @@ impl Health {
                 if let Who::Player(player) = it.who { Some(player) } else { None }
             }),
         );
-        changed.into_iter().try_for_each(|player| self.show(player, now))
+        changed.into_iter().for_each(|player| self.show(player, now));
+        Ok(())
     }
 
     /// The bar is there only while they are hurt.
-    pub fn show(&mut self, player: SessionId, now: u64) -> Result {
-        let Ok(Body { points, max, .. }) = self.body(Who::Player(player)) else { return Ok(()) };
+    pub fn show(&mut self, player: SessionId, now: u64) {
+        let Ok(Body { points, max, .. }) = self.body(Who::Player(player)) else { return };
         if points == 0 {
             self.players
                 .dead
                 .entry(player)
                 .or_insert(now + seconds(self.settings.respawn_seconds).0);
+        } else {
+            self.players.dead.remove(&player);
         }
         let label = text!(if points == 0 { "you-are-dead" } else { "health" });
-        Ok(match points == max {
+        // The host logs a refusal, and a stale bar is no reason to undo anything.
+        _ = match points == max {
             true => hud::hide(player, "health"),
             false => hud::show(
                 player,
                 "health",
                 Element::bar(label, points.into(), max.into()).at(Anchor::Bottom),
             ),
-        }?)
+        };
     }
 
     fn respawn(&self, player: SessionId) -> Result {

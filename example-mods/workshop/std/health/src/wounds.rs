@@ -9,6 +9,8 @@ use crate::journal::{self, Change, Harm};
 
 const KIND_BYTES: usize = 32;
 const MODIFIERS: usize = 16;
+/// All mods' things share this mod's storage.
+const THINGS_PER_MOD: i32 = 16_384;
 
 /// A [`Subject`] as it is stored.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -69,6 +71,15 @@ impl Who {
 
 pub fn forget_guest(player: SessionId) -> Result {
     Ok(storage::shared().delete(&format!("guest/{}", player.0))?)
+}
+
+pub fn count_things(keeper: &str, change: i32) -> Result {
+    let key = format!("count/{keeper}");
+    let count = storage::shared().get(&key)?.unwrap_or(0) + change;
+    if count > THINGS_PER_MOD {
+        decline!("A mod may enrol {THINGS_PER_MOD} things. It must `forget` those that have gone.");
+    }
+    storage::shared().set(&key, &count)
 }
 
 pub fn forget_thing(key: Key) -> Result {

@@ -126,7 +126,7 @@ pub fn contents(holder: &Holder) -> Result<Vec<Items>> {
 
 fn keep(holder: &Holder, stacks: &[Items]) -> Result {
     let (store, key) = place_of(holder);
-    store.set(&key, stacks)
+    if stacks.is_empty() { Ok(store.delete(&key)?) } else { store.set(&key, stacks) }
 }
 
 /// Fills the stacks that are there, and then empty slots.

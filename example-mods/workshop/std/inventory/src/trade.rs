@@ -20,6 +20,8 @@ pub struct Trades {
     asked: BTreeMap<UserId, UserId>,
     open: BTreeMap<u64, [Side; 2]>,
     begun: u64,
+    /// How many times a trade's menus have been opened.
+    showings: u64,
 }
 
 struct Side {
@@ -27,6 +29,8 @@ struct Side {
     holder: Holder,
     offer: Vec<Items>,
     accepts: bool,
+    /// The one that they have on their screen.
+    showing: u64,
 }
 
 /// The verb `trade`, which both must type.
@@ -43,14 +47,17 @@ pub fn ask(me: &mut Inventory, _: &Context, player: &Player, name: &str) -> Resu
         return Ok(player.message(text!("trade-waiting", name = name))?);
     }
     trades.asked.remove(&other.id);
-    trades.open.retain(|_, sides| {
-        sides.iter().all(|it| it.player != partner && it.player != player.session())
-    });
+    let is_theirs = |side: &Side| side.player == partner || side.player == player.session();
+    let earlier = trades.open.iter().filter(|(_, sides)| sides.iter().any(is_theirs));
+    Vec::from_iter(earlier.map(|(&id, _)| id))
+        .into_iter()
+        .for_each(|id| trades.end(id, "trade-cancelled"));
     let side = |player, account: UserId| Side {
         player,
         holder: Holder::Account(account.into()),
         offer: Vec::new(),
         accepts: false,
+        showing: 0,
     };
     trades.begun += 1;
     trades.open.insert(trades.begun, [side(player.session(), own), side(partner, other.id)]);
@@ -58,7 +65,22 @@ pub fn ask(me: &mut Inventory, _: &Context, player: &Player, name: &str) -> Resu
 }
 
 impl Trades {
-    fn show(&self, id: u64) -> Result {
+    /// A trade that only one side can see is no trade.
+    fn show(&mut self, id: u64) -> Result {
+        self.showings += 1;
+        self.open.get_mut(&id).into_iter().flatten().for_each(|side| side.showing = self.showings);
+        self.open_menus(id).inspect_err(|_| self.end(id, "trade-cancelled"))
+    }
+
+    fn dismissed(&mut self, id: u64, showing: u64, why: Dismissal) {
+        let is_latest = self.open.get(&id).is_some_and(|sides| sides[0].showing == showing);
+        if is_latest || why != Dismissal::Withdrawn {
+            self.end(id, "trade-cancelled");
+        }
+    }
+
+    fn open_menus(&self, id: u64) -> Result {
+        let showing = self.showings;
         let Some([one, other]) = self.open.get(&id) else { return Ok(()) };
         for (place, (own, theirs)) in [(one, other), (other, one)].into_iter().enumerate() {
             let (player, name) = (own.player, theirs.player.name().unwrap_or_default());
@@ -83,10 +105,9 @@ impl Trades {
                 ));
             }
             let menu = Menu::choices(text!("trade-with", name = name), choices).on_dismissal(
-                move |me: &mut Inventory, _, _, why| match why {
-                    // By this mod's next menu.
-                    Dismissal::Withdrawn => Ok(()),
-                    _ => me.trades.end(id, "trade-cancelled"),
+                move |me: &mut Inventory, _, _, why| {
+                    me.trades.dismissed(id, showing, why);
+                    Ok(())
                 },
             );
             menu.open(player, move |me: &mut Inventory, _, _, more| {
@@ -110,17 +131,16 @@ impl Trades {
             return self.show(id);
         }
         let swapped = swap(sides);
-        self.end(id, if swapped.is_ok() { "trade-done" } else { "trade-failed" })?;
+        self.end(id, if swapped.is_ok() { "trade-done" } else { "trade-failed" });
         swapped
     }
 
-    fn end(&mut self, id: u64, message: &str) -> Result {
+    fn end(&mut self, id: u64, message: &str) {
         for side in self.open.remove(&id).into_iter().flatten() {
             menus::close(side.player);
             // A line that cannot be sent must not undo the trade.
             _ = side.player.message(text!(message));
         }
-        Ok(())
     }
 }
 

@@ -36,6 +36,8 @@ pub(super) struct Board {
     /// Players whose screens may be out of date, longest waiting first.
     line: VecDeque<SessionId>,
     in_line: BTreeSet<SessionId>,
+    /// What is left of this tick's share of work. An element can overdraw it, and later ticks repay that.
+    credit: i64,
 }
 
 struct Sent {
@@ -142,10 +144,25 @@ impl Board {
         self.in_line.remove(&player);
     }
 
-    /// Brings one player's screen up to date. False if all are.
-    pub(super) fn send_to_next(&mut self, core: &mut Core, module: ModId) -> bool {
-        let Some(player) = self.line.pop_front() else { return false };
-        self.in_line.remove(&player);
+    pub(super) fn has_changes(&self) -> bool {
+        !self.line.is_empty()
+    }
+
+    pub(super) fn send_changes(&mut self, core: &mut Core, module: ModId, share: i64) {
+        self.credit = self.credit.min(0) + share;
+        core.kernel.take_work();
+        while self.credit > 0
+            && let Some(&player) = self.line.front()
+            && self.send_to(core, module, player)
+        {
+            self.line.pop_front();
+            self.in_line.remove(&player);
+            self.credit -= core.kernel.take_work() as i64;
+        }
+    }
+
+    /// Brings one player's screen up to date. False if the credit runs out first.
+    fn send_to(&mut self, core: &mut Core, module: ModId, player: SessionId) -> bool {
         let Some(who) = core.participant(player) else { return true };
         let layers =
             [None, Some(player)].into_iter().filter_map(|audience| self.wanted.get(&audience));
@@ -178,6 +195,10 @@ impl Board {
                 report(core, slot, name, Some(view.clone()));
             }
             slots[slot] = Some(Sent { name: name.clone(), source: Some(element.clone()), view });
+            self.credit -= core.kernel.take_work() as i64;
+            if self.credit <= 0 {
+                return false;
+            }
         }
         true
     }

@@ -1,7 +1,7 @@
 //! Elements on players' screens.
 //!
 //! An import only notes what should be shown. The end of each tick sends what differs from what each
-//! player has, for as long as its budget lasts, and to each mod's players in turn.
+//! player has, for as long as that mod's share of a budget lasts.
 
 mod board;
 mod imports;
@@ -17,7 +17,7 @@ use super::{Capability, Core, Ending};
 use crate::kernel::{HalfId, Participant, Place};
 
 /// Nanoseconds of rendering and reporting in one tick, as they are priced.
-const WORK_PER_TICK: u64 = 2_000_000;
+const WORK_PER_TICK: i64 = 2_000_000;
 
 #[derive(Default)]
 pub(crate) struct Hud {
@@ -35,12 +35,9 @@ impl Capability for Hud {
 
     fn end_tick(&mut self, core: &mut Core) {
         self.boards.values_mut().for_each(|board| board.end_notices(core));
-        let (mut work, mut has_sent) = (0, !self.boards.is_empty());
-        while std::mem::take(&mut has_sent) && work < WORK_PER_TICK {
-            for (&module, board) in &mut self.boards {
-                has_sent |= board.send_to_next(core, module);
-            }
-            work += core.kernel.take_work();
+        let busy = self.boards.values().filter(|board| board.has_changes()).count();
+        for (&module, board) in &mut self.boards {
+            board.send_changes(core, module, WORK_PER_TICK / busy.max(1) as i64);
         }
     }
 

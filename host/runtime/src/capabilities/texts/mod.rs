@@ -13,6 +13,7 @@ const ARGUMENTS: usize = 16;
 /// In a label on a screen. The rest is cut.
 pub(super) const LABEL_CHARS: usize = 256;
 const PRICE_OF_A_PART: u64 = 250;
+const UNPAID_PARTS: usize = 16;
 
 /// Words that a mod has given, checked, and not yet in any language.
 #[derive(PartialEq)]
@@ -122,9 +123,10 @@ impl Core {
         rendered
     }
 
-    /// One of a mod's messages that has no gaps, if the mod has it.
+    /// One of a mod's messages that has no gaps, if the mod has it. No mod pays for this, so it must be short.
     pub(super) fn translate(&self, of: ModId, player: SessionId, name: &str) -> Option<String> {
         let (locales, cap) = (&self.kernel.content(of).locales, self.kernel.limits().line_bytes);
+        locales.parts(self.language_of(player), name).filter(|&parts| parts <= UNPAID_PARTS)?;
         locales.render(self.language_of(player), name, &[], cap).map(|(text, _)| text)
     }
 }

@@ -44,6 +44,10 @@ fn written(Event { subject, change, .. }: Event) -> String {
 pub fn ask(words: &[&str]) -> Result<String> {
     Ok(match *words {
         ["enrol", max] => health::enrol(dummy()?.into(), max.parse()?).map(|()| "ok".into())?,
+        ["enrol-body", name] => {
+            let body = session::find(name).context("they are not here")?.body()?.key()?;
+            health::enrol(body.into(), 1).map(|()| "ok".into())?
+        }
         ["forget"] => health::forget(dummy()?.into()).map(|()| "ok".into())?,
         ["vitals", of] => {
             health::vitals_of(subject(of)?).map(|it| format!("{}/{}", it.points, it.max))?
