@@ -25,9 +25,9 @@ Examples:
 
 /// Play from the terminal
 ///
-/// Type `help` for the game's commands, which work with or without a leading /. A line that starts with !
-/// goes to the console, if your roles allow it. Text is wrapped and paged to fit the
-/// terminal, or as `columns N` and `rows N` say.
+/// Type `help` for the game's commands, which work with or without a leading /. A line that starts
+/// with ! goes to the console, if your roles allow it. Text is wrapped and paged to fit the terminal,
+/// or as `columns N` and `rows N` say.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

@@ -104,3 +104,12 @@ fn it_says_in_plain_words_what_a_mod_wants_and_offers() {
         .out_has("permission: roost:homes/many, by default for operators: have several homes")
         .out_has("`powers = [\"teleport\"]` under [mods.\"roost:homes\"]");
 }
+
+/// TXT-2
+#[test]
+fn it_lists_the_messages_that_a_language_lacks() {
+    let module = Mod::new("a")
+        .file("locales/en.ftl", "yes = Yes\nno = No\n")
+        .file("locales/es.ftl", "no = No\n");
+    check(&Stage::of([module]), ".", 0).out_has("the language es lacks the messages yes;");
+}

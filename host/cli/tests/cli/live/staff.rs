@@ -68,3 +68,26 @@ fn a_socket_waits_for_a_slow_guard_and_is_told_its_reason() {
     assert_eq!((&bye["code"], &bye["reason"]), (&"kicked".into(), &"Members only.".into()));
     server.join("token", &olgas);
 }
+
+/// HUD-1, HUD-3
+#[test]
+fn connect_shows_elements_and_menus_as_lines_and_answers_them() {
+    let folder = with_agent("show all life bar 3 9 { Life }", "");
+    let server = folder.serve("");
+    let mut connect = folder.command(&format!("connect {} --name ada", server.address));
+    let mut child = connect.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    for (typed, shown) in [
+        ("", "[t:a] Life 3/9"),
+        ("do menu ada { Tea }", "1. Tea"),
+        ("choose tea", "The menu has closed."),
+        ("?pee", "peek"),
+    ] {
+        writeln!(input, "{typed}").unwrap();
+        assert!(lines.any(|line| line == shown), "{shown}");
+    }
+    server.logs("ada chose Tea");
+    writeln!(input, "quit").unwrap();
+    assert!(child.wait().unwrap().success());
+}
