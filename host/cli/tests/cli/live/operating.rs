@@ -17,6 +17,11 @@ fn health_is_public_and_metrics_are_for_this_machine_or_an_operator() {
     server.join("name", "ada").until(|message| message["count"] == 1);
     let proxied = "x-forwarded-for: 192.0.2.7\r\n";
     assert!(server.get("/healthz", proxied).starts_with("HTTP/1.1 200"));
+    // The first figures have no tick's time yet, and a client can hear of the next before they are published.
+    let began = std::time::Instant::now();
+    while server.metric("roost_tick_seconds_count") == 0.0 && began.elapsed() < PATIENCE {
+        std::thread::sleep(Duration::from_millis(20));
+    }
     assert!(server.metric("roost_tick_seconds_count") > 0.0);
     let metrics = server.get("/metrics", "");
     for name in [
