@@ -3,7 +3,7 @@
 //! An import converts its arguments, calls one rule, and converts back. A refusal is a value and is
 //! logged; only the guest's own fault traps. No import waits, except a client half's request.
 
-use roost_world::{Caller, EntityId, ModId, World};
+use roost_world::{Caller, EntityId, ModId, SessionId, World};
 use wasmtime::component::{Accessor, HasSelf, Resource};
 
 use super::call::BoxedCall;
@@ -85,6 +85,18 @@ impl Import<'_> {
 
     pub(super) fn check_unfrozen(&self) -> Result<(), Refused> {
         self.game.core.frozen(self.half).map_or(Ok(()), |why| Err(Code::Refused.because(why)))
+    }
+
+    /// False for a player who has left. That can happen before any handler runs, and should fail none.
+    pub(super) fn is_present(&self, player: SessionId) -> Result<bool, Refused> {
+        let core = &self.game.core;
+        match core.players.contains_key(&player) {
+            false if !core.world.has_left(player) => Err(Code::Host.because(format!(
+                "no one has had the session id {}; use one that a `player` gave",
+                player.0
+            ))),
+            is_present => Ok(is_present),
+        }
     }
 
     /// No mod has more entities than its quota, so no honest list of them is longer.

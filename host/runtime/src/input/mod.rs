@@ -136,3 +136,8 @@ pub enum LeaveReason {
     /// Their connection stopped answering.
     Timeout,
 }
+
+/// The word that a line starts with, from how it is written, such as `kick NAME`.
+pub(crate) fn keyword(form: &str) -> &str {
+    form.split(' ').next().unwrap_or(form)
+}

@@ -251,6 +251,11 @@ impl<C: Waiting> Kernel<C> {
         half.filter(|&half| self.halves[half].life().takes_events())
     }
 
+    /// The mod whose server half this is, unless it is only a candidate for that.
+    pub(crate) fn served_mod(&self, half: HalfId) -> Option<ModId> {
+        Some(self.halves[half].module).filter(|&it| self.occupant(Place::server(it)) == Some(half))
+    }
+
     pub(crate) fn server_life(&self, module: ModId) -> Option<Life> {
         self.occupant(Place::server(module)).map(|half| self.halves[half].life())
     }

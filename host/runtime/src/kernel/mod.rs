@@ -160,6 +160,11 @@ impl<C: Waiting> Kernel<C> {
         &self.content(module).id
     }
 
+    /// `id` is the whole `author:mod`.
+    pub(crate) fn mod_with_id(&self, id: &str) -> Option<ModId> {
+        self.mod_ids().find(|&module| &**self.mod_name(module) == id)
+    }
+
     fn module(&mut self, module: ModId) -> &mut Module {
         &mut self.mods[module.0 as usize]
     }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::input::{ConsoleLine, Mistake, Words};
+use crate::input::{ConsoleLine, Mistake, Words, keyword};
 use crate::{Input, session};
 use roost_content::{Problem, suggest};
 
@@ -101,7 +101,7 @@ pub(super) fn parse_step(line: &str) -> Result<Option<Step>, Mistake> {
     }
     let Some(command) = words.next().filter(|word| !word.starts_with('#')) else { return Ok(None) };
     let forms = || console_forms().chain(SCRIPT_FORMS.iter().copied());
-    let keyword = |form: &'static str| form.split(' ').next().unwrap_or(form);
+
     words.form = forms().find(|form| keyword(form) == command).ok_or_else(|| {
         let valid: Vec<_> = forms().map(keyword).collect();
         words.mistake(format!("`{command}` is not a command"), suggest(command, &valid))

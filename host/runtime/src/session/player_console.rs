@@ -1,14 +1,14 @@
 //! A line of the console that a player runs, as `!LINE`.
 
 use super::{Session, console_lines};
-use crate::input::{Mistake, Words};
+use crate::input::{Mistake, Words, keyword};
 use crate::{Input, Report};
 
 /// For a line whose first word is known to name one.
 fn parse(line: &str) -> Result<Input, Mistake> {
     let mut words = Words::new(line);
-    let keyword = words.next();
-    let known = console_lines().into_iter().find(|it| it.form.split(' ').next() == keyword);
+    let word = words.next();
+    let known = console_lines().into_iter().find(|it| Some(keyword(it.form)) == word);
     let known = known.expect("its permission exists");
     words.form = known.form;
     (known.parse)(&mut words).and_then(|input| words.end().map(|()| input))

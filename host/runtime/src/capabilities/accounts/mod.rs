@@ -9,6 +9,7 @@ use roost_world::{SessionId, name_key};
 use uuid::Uuid;
 
 use super::players::CaselessName;
+use super::refused::{Code, Refused};
 use super::{Capability, Core};
 use crate::Identity;
 use crate::kernel::Participant;
@@ -29,6 +30,14 @@ pub(crate) struct Directory {
 impl Directory {
     pub(super) fn get(&self, id: Uuid) -> Option<&Account> {
         self.all.get(&id)
+    }
+
+    /// For an id that a mod gave.
+    pub(super) fn require(&self, id: Uuid) -> Result<&Account, Refused> {
+        self.get(id).ok_or_else(|| {
+            Code::Unresolved
+                .because(format!("no account has the id {id}; use one that the host gave"))
+        })
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (Uuid, &Account)> {

@@ -6,7 +6,7 @@ use super::COMPLETED;
 use crate::bindings::wit::{Error, Uuid, actions};
 use crate::capabilities::Guest;
 use crate::capabilities::import::Handle;
-use crate::capabilities::refused::{Code, Refused};
+use crate::capabilities::refused::Refused;
 use crate::kernel::price;
 use crate::messages::Message;
 
@@ -88,14 +88,8 @@ impl actions::Host for Guest {
             import.charge(price::bytes(text.len()));
             Refused::check_size(text.len(), import.limits().line_bytes)?;
             let session = SessionId(player);
-            // A player can leave before any handler runs, and that should not fail the handler.
-            if import.game.core.world.has_left(session) {
+            if !import.is_present(session)? {
                 return Ok(());
-            }
-            if !import.game.core.players.contains_key(&session) {
-                return Err(Code::Host.because(format!(
-                    "no one has had the session id {player}; use one that a `player` gave"
-                )));
             }
             import.game.capabilities.actions.count_line(
                 &import.game.core,

@@ -34,7 +34,7 @@ impl guards::Host for Guest {
     fn keep_earlier(&mut self) {
         self.answer(|import| {
         let (core, me) = (&mut import.game.core, import.module);
-        if super::served_mod(core, import.half).is_some() && core.world.has_inherited_guards(me)
+        if core.kernel.served_mod(import.half).is_some() && core.world.has_inherited_guards(me)
             && import.game.capabilities.guards.unready.insert(me) {
             let text = "it could not start, so its earlier guards hold, and count as silent; mend it and `reload` it, or `disable` it";
             core.kernel.warn(me, text.to_owned());

@@ -18,7 +18,7 @@ use super::exports::{ExportFinder, find_export};
 use super::{Capability, Core, Ending};
 use crate::bindings::wit::guard_events;
 use crate::content::Power;
-use crate::kernel::{HalfId, Place};
+use crate::kernel::HalfId;
 use crate::messages::Message;
 
 #[derive(Default)]
@@ -35,13 +35,13 @@ impl Capability for Guards {
     }
 
     fn half_started(&mut self, core: &mut Core, half: HalfId) {
-        if let Some(module) = served_mod(core, half).filter(|it| !self.unready.contains(it)) {
+        if let Some(module) = core.kernel.served_mod(half).filter(|it| !self.unready.contains(it)) {
             core.world.forget_inherited_guards(module);
         }
     }
 
     fn half_ended(&mut self, core: &mut Core, half: HalfId, _: Ending) {
-        if let Some(module) = served_mod(core, half) {
+        if let Some(module) = core.kernel.served_mod(half) {
             core.world.inherit_guards(module);
             self.unready.remove(&module);
         }
@@ -61,12 +61,6 @@ impl Capability for Guards {
             self.mod_disabled(core, module);
         }
     }
-}
-
-/// The mod whose server half this is, unless it is only a candidate for that.
-fn served_mod(core: &Core, half: HalfId) -> Option<ModId> {
-    Some(core.kernel.halves[half].module)
-        .filter(|&it| core.kernel.occupant(Place::server(it)) == Some(half))
 }
 
 impl Guards {

@@ -14,7 +14,7 @@ use roost_world::{ModId, SessionId};
 use self::board::Board;
 use super::capability::Shown;
 use super::{Capability, Core, Ending};
-use crate::kernel::{HalfId, Participant, Place};
+use crate::kernel::{HalfId, Participant};
 
 /// Nanoseconds of rendering and reporting in one tick, as they are priced.
 const WORK_PER_TICK: i64 = 2_000_000;
@@ -42,8 +42,7 @@ impl Capability for Hud {
     }
 
     fn half_ended(&mut self, core: &mut Core, half: HalfId, why: Ending) {
-        let module = core.kernel.halves[half].module;
-        if why != Ending::Replaced && core.kernel.occupant(Place::server(module)) == Some(half) {
+        if let Some(module) = core.kernel.served_mod(half).filter(|_| why != Ending::Replaced) {
             self.boards.entry(module).and_modify(Board::clear);
         }
     }

@@ -26,9 +26,9 @@ pub(super) fn next_entry(
 }
 
 /// Its address and payload.
-pub(super) fn oldest(entries: &Entries, account: Uuid) -> Option<(Address, Vec<u8>)> {
+pub(super) fn oldest(entries: &Entries, account: Uuid) -> Option<(&Address, &[u8])> {
     let (address, value) = entries.ascending(Scope::Account(account), INBOX, None).next()?;
-    Some((address.clone(), value.get(1..)?.to_vec()))
+    Some((address, value.get(1..)?))
 }
 
 /// `None` if the mail is not there.

@@ -14,7 +14,7 @@ use uuid::Uuid;
 
 use super::call::{Call, Delivery, Loss, Recipient, lent_player};
 use super::exports::{ExportFinder, find_export};
-use super::refused::{Code, Refused};
+use super::refused::Refused;
 use super::{Capability, Core, Ending, Game, Guest};
 use crate::Input;
 use crate::bindings::wit::{self, Error, mail, mail_events};
@@ -156,8 +156,10 @@ impl Call for Letter {
 
     fn begin(&mut self, core: &mut Core, half: HalfId) -> bool {
         let is_here = core.players.contains_key(&self.who.session);
-        self.taken =
-            inbox::oldest(&core.kernel.peek(half).host_storage, self.inbox.1).filter(|_| is_here);
+        let oldest = inbox::oldest(&core.kernel.peek(half).host_storage, self.inbox.1);
+        self.taken = oldest
+            .filter(|_| is_here)
+            .map(|(address, payload)| (address.clone(), payload.to_vec()));
         self.taken.iter().for_each(|(address, _)| core.kernel.take_host_entry(half, address));
         self.taken.is_some()
     }
@@ -199,11 +201,7 @@ impl mail::Host for Guest {
         self.change("mail.send", 2 * payload.len(), |import| {
             let (account, half) = (account.into(), import.half);
             Refused::check_size(payload.len(), import.limits().mail_bytes)?;
-            if import.core().accounts.get(account).is_none() {
-                return Err(Code::Unresolved.because(format!(
-                    "no account has the id {account}; use one that the host gave"
-                )));
-            }
+            import.core().accounts.require(account)?;
             import.charge(4 * price::STORAGE);
             let stamp = import.world().event_id();
             let entries = import.kernel().host_storage(half);

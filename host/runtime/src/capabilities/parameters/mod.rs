@@ -34,8 +34,7 @@ impl Parameters {
 
     /// The line as the mod is to get it. `None` for a verb that declares nothing.
     fn parse(&self, core: &Core, word: &str, rest: &str) -> Option<Result<String, Shown>> {
-        let signature =
-            self.of(core.world.mod_verb(word).filter(|_| !self.declared.is_empty())?)?;
+        let signature = self.of(core.world.mod_verb(word)?)?;
         Some(signature.parse(core, word, rest).map(|arguments| format!("{word} {arguments}")))
     }
 }

@@ -30,11 +30,7 @@ impl Import<'_> {
         self.check_power(Power::Roles)?;
         let (core, id) = (&mut self.game.core, account.into());
         check_role(core, role).map_err(|why| Code::Unresolved.because(why))?;
-        let unknown = || {
-            Code::Unresolved
-                .because(format!("no account has the id {id}; use one that the host gave"))
-        };
-        let name = &core.accounts.get(id).ok_or_else(unknown)?.name;
+        let name = &core.accounts.require(id)?.name;
         let text = match change {
             Change::Give { until } => {
                 format!("gives {name} the role {}", console::describe(role, until))

@@ -18,7 +18,7 @@ use super::exports::{ExportFinder, find_export};
 use super::{Capability, Core, quoted};
 use crate::bindings::wit::{Cause, permission_events};
 use crate::content::Role;
-use crate::input::ConsoleLine;
+use crate::input::{ConsoleLine, keyword};
 use crate::kernel::{Limiter, Participant, Topic};
 use crate::messages::Message;
 use crate::store::Saved;
@@ -176,8 +176,7 @@ impl Core {
     /// How each console line that a player may run is written.
     pub(super) fn console_forms_for(&self, player: SessionId) -> Vec<&'static str> {
         let holder = self.holder(player);
-        let is_permitted =
-            |form: &&str| self.has(&holder, &format!("console.{}", policy::keyword(form)));
+        let is_permitted = |form: &&str| self.has(&holder, &format!("console.{}", keyword(form)));
         self.all_console_forms().filter(is_permitted).collect()
     }
 }

@@ -6,11 +6,11 @@ use roost_world::{CardId, LineError, SessionId};
 
 use super::console::RoleLine;
 use super::not_permitted;
-use super::policy::{Holder, keyword};
+use super::policy::Holder;
 use crate::capabilities::core::{excerpt, refusal, split};
 use crate::capabilities::moderation::{self, SERVER_FORMS};
 use crate::capabilities::{Core, Game};
-use crate::input::Mistake;
+use crate::input::{Mistake, keyword};
 use crate::kernel::Rate;
 use crate::messages::Message;
 use crate::{Identity, Input, Level};

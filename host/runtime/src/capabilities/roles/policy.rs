@@ -8,6 +8,7 @@ use uuid::Uuid;
 use crate::capabilities::moderation::SERVER_FORMS;
 use crate::capabilities::{Core, quoted};
 use crate::content::Role;
+use crate::input::keyword;
 
 /// Someone, as far as permissions go.
 #[derive(Clone, Default)]
@@ -30,10 +31,6 @@ pub(super) fn fit(entry: &str, permission: &str) -> Option<usize> {
         Some(start) => permission.starts_with(start).then_some(start.len()),
         None => (entry == permission).then_some(usize::MAX),
     }
-}
-
-pub(super) fn keyword(form: &str) -> &str {
-    form.split(' ').next().unwrap_or(form)
 }
 
 impl Core {
@@ -114,7 +111,7 @@ impl Core {
                 .then_some(word == "help");
         }
         let (owner, name) = permission.split_once('/')?;
-        let module = self.kernel.mod_ids().find(|&id| &**self.kernel.mod_name(id) == owner)?;
+        let module = self.kernel.mod_with_id(owner)?;
         let declared = self.kernel.content(module).permissions.get(name).map(|it| it.default);
         declared.or_else(|| Some(self.world.mod_verb(permission)?.kind != VerbKind::Operator))
     }

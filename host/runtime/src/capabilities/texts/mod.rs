@@ -66,9 +66,9 @@ impl Import<'_> {
         check_count("arguments", arguments.len(), ARGUMENTS)?;
         Refused::check_size(bytes, cap)?;
         let kernel = &self.game.core.kernel;
-        let foreign = name.split_once('/').and_then(|(owner, name)| {
-            Some((kernel.mod_ids().find(|&id| &**kernel.mod_name(id) == owner)?, name.to_owned()))
-        });
+        let foreign = name
+            .split_once('/')
+            .and_then(|(owner, name)| Some((kernel.mod_with_id(owner)?, name.to_owned())));
         let (of, name) = foreign.unwrap_or((self.module, name));
         let argument = |(name, value)| match value {
             texts::Value::Text(text) => (name, Argument::Text(text)),
@@ -84,18 +84,6 @@ impl Import<'_> {
         {
             true => Ok(()),
             false => Err(Code::Refused.because("the mod has not started yet; do this in `init`")),
-        }
-    }
-
-    /// False for a player who has left. That can happen before any handler runs, and should fail none.
-    pub(super) fn is_present(&self, player: SessionId) -> Result<bool, Refused> {
-        let core = &self.game.core;
-        match core.players.contains_key(&player) {
-            false if !core.world.has_left(player) => Err(Code::Host.because(format!(
-                "no one has had the session id {}; use one that a `player` gave",
-                player.0
-            ))),
-            is_present => Ok(is_present),
         }
     }
 }
