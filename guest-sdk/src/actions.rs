@@ -9,8 +9,9 @@ use std::rc::Rc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::bindings::ext::actions;
+use crate::bindings::ext::{actions, routes};
 use crate::bindings::server::exports::roost::ext::action_events as events;
+use crate::routes::Destination;
 use crate::server::{self, Listeners};
 use crate::time::Ticks;
 use crate::wait::{Wait, Waiters};
@@ -20,7 +21,7 @@ use crate::{Context, Entity, Key, Point, Refusal, Result, ServerMod, SessionId, 
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Action {
-    /// Walks to the point.
+    /// Walks straight to the point.
     Go(Point),
     /// Keeps a place by another thing, until it is stopped or that thing goes.
     Follow(Key, Place),
@@ -44,6 +45,13 @@ pub enum Action {
     Hit(Key),
     /// Does nothing for a while.
     Wait(Ticks),
+    /// Finds a way round obstacles and walks it, or fails with `no way there`.
+    Goto(Destination),
+    /// Likewise, to within reach of a thing, even one that moves.
+    Approach(Key),
+    /// Does so after another thing, until it is stopped, that thing goes or there is no way. Once near,
+    /// it keeps its place as `Follow` does, or with none stops just short.
+    Chase(Key, Option<Place>),
 }
 
 /// Where a follower keeps, from the centre of what it follows.
@@ -55,18 +63,30 @@ pub enum Place {
     Absolute(Vec3),
 }
 
+fn following(target: Key, place: Place) -> actions::Following {
+    let (offset, frame) = match place {
+        Place::Relative(offset) => (offset, actions::Frame::Target),
+        Place::Absolute(offset) => (offset, actions::Frame::World),
+    };
+    actions::Following { target: target.into(), offset: offset.into(), frame }
+}
+
 impl Action {
-    fn into_wit(self) -> actions::Action {
-        use actions::{Action as Wit, Following, Frame};
-        match self {
-            Self::Go(point) => Wit::Go(point.to_wit()),
-            Self::Follow(target, place) => {
-                let (offset, frame) = match place {
-                    Place::Relative(offset) => (offset, Frame::Target),
-                    Place::Absolute(offset) => (offset, Frame::World),
-                };
-                Wit::Follow(Following { target: target.into(), offset: offset.into(), frame })
+    fn enqueue(self, mobile: &Entity) -> Result<u64, Refusal> {
+        use actions::Action as Wit;
+        let mobile = mobile.handle()?;
+        let routed = |action| Ok(routes::enqueue(mobile, action)?);
+        let action = match self {
+            Self::Goto(to) => return routed(routes::Action::Goto(to.to_wit())),
+            Self::Approach(target) => return routed(routes::Action::Approach(target.into())),
+            Self::Chase(target, place) => {
+                return routed(routes::Action::Chase(following(
+                    target,
+                    place.unwrap_or(Place::Absolute(Vec3::ZERO)),
+                )));
             }
+            Self::Go(point) => Wit::Go(point.to_wit()),
+            Self::Follow(target, place) => Wit::Follow(following(target, place)),
             Self::Face(point) => Wit::Face(point.to_wit()),
             Self::Jump => Wit::Jump,
             Self::Use(aim) => Wit::Use(aim.into()),
@@ -77,7 +97,8 @@ impl Action {
             Self::Give(to) => Wit::Give(to.into()),
             Self::Hit(target) => Wit::Hit(target.into()),
             Self::Wait(ticks) => Wit::Wait(ticks.0.try_into().unwrap_or(u32::MAX)),
-        }
+        };
+        Ok(actions::enqueue(mobile, &action)?)
     }
 }
 
@@ -159,7 +180,7 @@ thread_local! {
 impl Entity {
     /// Adds an action to this mobile's queue, which holds 32.
     pub fn enqueue(&self, action: Action) -> Result<ActionId, Refusal> {
-        Ok(ActionId(actions::enqueue(self.handle()?, &action.into_wit())?))
+        action.enqueue(self).map(ActionId)
     }
 
     /// Adds an action to the queue, and waits for it to end. Cancelling the script leaves it queued.

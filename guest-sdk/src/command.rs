@@ -27,7 +27,7 @@ use crate::{Context, Entity, Player, Point, Refusal, Result, ServerMod, server, 
 /// An entity that takes move orders. It is never reused, and outlasts a reload.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Unit(u64);
+pub struct Unit(pub(crate) u64);
 
 /// What a unit has been told to do.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,7 +44,7 @@ pub enum OrderError {
     /// The order was never given.
     #[error(transparent)]
     Refused(#[from] Refusal),
-    /// It made no progress for a second.
+    /// It made no progress for a second, or its order was routed and there is no way.
     #[error("the unit is stuck")]
     Stuck,
     /// The order was cancelled, or the unit is gone.
@@ -58,7 +58,7 @@ pub enum OrderError {
 pub struct OrdersEnded {
     /// The units that reached their targets.
     pub arrived: Vec<Unit>,
-    /// The mobiles that made no progress for a second.
+    /// The mobiles that made no progress for a second, and routed units that have no way.
     pub stuck: Vec<Unit>,
 }
 

@@ -59,6 +59,7 @@ mod player;
 pub mod random;
 pub mod recovery;
 mod request;
+pub mod routes;
 mod script;
 mod server;
 pub mod services;
@@ -100,6 +101,7 @@ pub mod prelude {
     pub use crate::client::{self, ClientMod, InputEdge};
     pub use crate::command::{self, Unit};
     pub use crate::field::{self, Field, Offset};
+    pub use crate::routes;
     pub use crate::spatial::{self, Object};
     pub use crate::things::{self, Lifecycle};
     pub use crate::time::{self, Ticks, seconds, sleep};

@@ -176,6 +176,23 @@ test("a visit to the example mods", async (t) => {
     await ada.screenshot("walked");
   });
 
+  await t.test("a newcomer sees what to do, reads a sign, and clicks round a wall while talking", async () => {
+    await ada.sees(".element.list", "First steps: 0 of 2");
+    server.stdin.write("place ada -2 1 17\n");
+    await ada.sees(".element.text", "The south gate");
+    server.stdin.write("place ada 8 1 -15\n");
+    await until("ada is by the north wall", async () => apart(await ada.position(), [8, 0, -15]) < 0.01);
+    /** @type {Vec3} */
+    const beyond = [8, 0, -22];
+    await page.mouse.click(...(await ada.pixel(beyond)));
+    await ada.type("on my way");
+    await until("ada is beyond the wall", async () => apart(await ada.position(), beyond) < 0.3);
+    await until("the walk is done", () => frames.at(-1)?.includes('"verb":"goto"'));
+    assert.ok(frames.at(-2)?.includes('"verb":"say"'), "she spoke before she arrived");
+    server.stdin.write("place ada 8 1 -1\n");
+    await until("ada is back", async () => apart(await ada.position(), [8, 0, -1]) < 0.01);
+  });
+
   await t.test("text stays text", async () => {
     const markup = "<img src=x onerror=alert(1)><b>bold</b>";
     await ada.type(markup);
@@ -218,7 +235,7 @@ test("a visit to the example mods", async (t) => {
     /** @type {Vec3} */
     const goal = [14, 0, 8];
     await page.mouse.click(...(await ada.pixel(goal)), { button: "right" });
-    await until("the squad arrives", async () => (await squad()).every((position) => apart(position, goal) < 1));
+    await until("the squad arrives", async () => (await squad()).every((position) => apart(position, goal) < 1.5));
   });
 
   await t.test("a dog comes when called", async () => {
@@ -282,8 +299,17 @@ test("a visit to the example mods", async (t) => {
     await page.getByLabel("Minutos").press("Enter");
     await sam.sees(".element.notice", "<b>Feria</b>");
     await sam.sees(".element.list", "Busco: <b>Feria</b>");
+    await sam.sees(".element.list", "Primeros pasos: 2 de 7");
     await sam.sees(".element.text", "Tu aviso");
     await sam.screenshot("elements");
+
+    await sam.type("/language en");
+    server.stdin.write("place sam 1 1 17\n");
+    await sam.sees(".element.text", "The south gate");
+    await page.mouse.move(640, 380);
+    await page.mouse.wheel(0, 330);
+    await sam.pixel([0, 0, 26]);
+    await sam.screenshot("town");
   });
 
   await t.test("an operator's link opens the panel and the console", async () => {

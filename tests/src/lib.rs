@@ -21,6 +21,7 @@ mod game;
 pub mod guests;
 mod mods;
 mod pattern;
+pub mod shopping;
 mod stage;
 #[path = "../../host/cli/src/wasm_target.rs"]
 mod wasm_target;

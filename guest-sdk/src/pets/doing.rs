@@ -21,6 +21,9 @@ const WHIM_SECONDS: f32 = 12.0;
 /// How long a pet tries to reach a target.
 const PATIENCE_SECONDS: f32 = 30.0;
 
+/// How often a pet that was called sets off again, in case it had found no way.
+const RETRY_SECONDS: f32 = 3.0;
+
 const SITTING: Vec3 = Vec3::new(1.0, 1.2, 0.7);
 const BEGGING: Vec3 = Vec3::new(0.8, 1.6, 0.6);
 const CROUCHING: Vec3 = Vec3::new(0.8, 0.5, 0.8);
@@ -41,6 +44,8 @@ pub(super) struct Task {
     stage: Stage,
     /// The tick at which the stage began.
     since: u64,
+    #[serde(default)]
+    retries_at: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,6 +77,7 @@ impl Task {
             started_at: now,
             stage,
             since: now,
+            retries_at: 0,
         }
     }
 
@@ -142,8 +148,14 @@ impl Sighted<'_> {
         self.distance <= TOUCH && (self.it.position.y - self.here.y).abs() <= TOUCH_HEIGHT
     }
 
-    fn approach(&self) -> Action {
-        Action::Follow(self.it.key, Place::Absolute(self.away * 0.8))
+    /// A whim is not worth a search.
+    fn approach(&self, is_commanded: bool) -> Action {
+        let place = Place::Absolute(self.away * 0.8);
+        if is_commanded {
+            Action::Chase(self.it.key, Some(place))
+        } else {
+            Action::Follow(self.it.key, place)
+        }
     }
 
     fn retreat(&self, metres: f32) -> Action {
@@ -221,7 +233,7 @@ impl Pet {
             (PlayTag, Stage::Acting | Stage::Running) => self.take_turn_at_tag(task, target, now),
             (_, Stage::New) => {
                 task.enter(Stage::Approaching, now);
-                self.go_on_with([target.approach()])
+                self.go_on_with([target.approach(task.commanded)])
             }
             (_, Stage::Approaching) if !target.is_within_touch() => Ok(Progress::Ongoing),
             (_, Stage::Approaching) => self.arrive(task, target, now),
@@ -316,13 +328,16 @@ impl Pet {
         let Some(target) = task.target.filter(|key| Entity::by_key(*key).is_some()) else {
             return self.end_with([]);
         };
-        if task.stage != Stage::New {
+        if task.stage != Stage::New && now < task.retries_at {
             return Ok(Progress::Ongoing);
         }
-        task.enter(Stage::Approaching, now);
+        if task.stage == Stage::New {
+            task.enter(Stage::Approaching, now);
+        }
+        task.retries_at = after(now, RETRY_SECONDS);
         let usual = if task.behaviour == Behaviour::Follow { 2.0 } else { 1.0 };
         let place = task.place.unwrap_or(Place::Relative(Vec3::Z * usual));
-        self.go_on_with([Action::Follow(target, place)])
+        self.go_on_with([Action::Chase(target, Some(place))])
     }
 
     fn hold_pose(&mut self, task: &mut Task, deed: &str, pose: Vec3, now: u64) -> Step {

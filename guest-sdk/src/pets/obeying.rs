@@ -1,7 +1,7 @@
 //! Commands: whose a pet takes, and what their targets mean.
 
 use super::doing::Task;
-use super::pet::{Owner, Pet, SIGHT};
+use super::pet::{Owner, Pet, SIGHT, after};
 use super::{Behaviour, CHANNEL, Kind, Message, MessageError};
 use crate::actions::Place;
 use crate::chat::Speaker;
@@ -11,6 +11,7 @@ use crate::{Entity, Key, Refusal, Result};
 /// Keeps an answer that quotes the command within what can be said.
 const REASON_CHARS: usize = 200;
 const FARTHEST_OFFSET: f32 = 100.0;
+const ALOOF_SECONDS: f32 = 60.0;
 
 impl Owner {
     fn is(&self, speaker: &Speaker) -> bool {
@@ -37,7 +38,11 @@ impl Pet {
         now: u64,
     ) -> Result<(), Refusal> {
         let for_another = command.as_ref().is_ok_and(|command| !self.is_addressed_by(command));
-        if for_another || self.owner.is_some_and(|owner| !owner.is(speaker)) {
+        if for_another {
+            return Ok(());
+        } else if self.owner.is_some_and(|owner| !owner.is(speaker)) {
+            let is_named = command.as_ref().is_ok_and(|command| command.text("pet").is_some());
+            self.turn_away(speaker, is_named, now);
             return Ok(());
         }
         let command = match command {
@@ -64,6 +69,23 @@ impl Pet {
                 self.entity.stop()?;
                 self.switch_to(Some(task), now)
             }
+        }
+    }
+
+    /// A stranger who calls every pet in earshot is answered only now and then, as they may be calling their own.
+    fn turn_away(&mut self, stranger: &Speaker, is_named: bool, now: u64) {
+        let Some(player) = stranger.session else { return };
+        let is_repeated =
+            self.turned_away.is_some_and(|(last, until)| last == player && now < until);
+        if is_named || !is_repeated {
+            self.turned_away = Some((player, after(now, ALOOF_SECONDS)));
+            let name = &self.species.name;
+            let text = match player.language().split('-').next() {
+                Some("es") => format!("«{name}» solo te mira: ya tiene dueño."),
+                _ => format!("The {name} only looks at you: it has an owner."),
+            };
+            // They may have left since they spoke.
+            _ = player.tell(&text);
         }
     }
 

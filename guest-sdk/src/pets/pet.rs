@@ -62,6 +62,9 @@ pub(super) struct Pet {
     /// What storage is known to hold of it.
     #[serde(default)]
     pub recorded: Record,
+    /// The last stranger whom it refused, and the tick until which it need not say so again.
+    #[serde(skip)]
+    pub turned_away: Option<(SessionId, u64)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -113,6 +116,7 @@ impl Pet {
             introduces_at: 0,
             listed_at: 0,
             recorded: Record::default(),
+            turned_away: None,
         }
     }
 

@@ -7,7 +7,7 @@
 /** @import { Renderer } from "./renderer.js" */
 /** @import { Stage } from "./stage.js" */
 /** @import { Entity, World } from "./world.js" */
-import { add, subtract, unit } from "./math.js";
+import { subtract } from "./math.js";
 import { drawRing } from "./stage.js";
 
 /** @typedef {[number, number]} Pixel */
@@ -15,8 +15,8 @@ import { drawRing } from "./stage.js";
 const BUTTONS = ["mouse:left", "mouse:middle", "mouse:right"];
 /** A press that travels further than this, in pixels, is a drag. */
 const CLICK_SLACK = 6;
-/** How near a thing's edge the player walks before using it, in metres. */
-const ARM_LENGTH = 1.5;
+/** The player walks to a thing that is farther than this before using it, in metres. */
+const ARM_LENGTH = 2;
 const RIPPLE_SECONDS = 0.6;
 /** @type {Color} */
 const WHITE = [1, 1, 1, 0.9];
@@ -125,24 +125,19 @@ export class Pointer {
   /** @param {Pixel} pixel */
   #click(pixel) {
     const [target, me] = [this.#target(), this.#world.me];
-    // A click replaces a walk that is under way.
-    if (me && me.samples.length > 1) this.#line("stop");
+    // A click replaces a walk that is under way, or that waits for its route.
+    this.#line("stop walking");
     this.#camera.recentre();
     if (!target || !me) {
       const point = this.#ground(pixel);
       this.#ripple = { point, color: WHITE, age: 0 };
-      this.#line(`go ${words(point[0], point[2])}`);
+      // The prefix, because a mod may have a `goto` of its own.
+      this.#line(`host/goto ${words(...point)}`);
       return;
     }
-    const { centre, width } = this.#stage.measure(target);
-    const [east, , south] = subtract(me.position, centre);
-    const near = Math.min(width / 2, 1) + ARM_LENGTH;
-    if (Math.hypot(east, south) > near) {
-      const [x, , z] = add(centre, unit([east, 0, south]), near);
-      this.#line(`go ${words(x, z)}`);
-    }
-    if (target.about.player) this.#line(`hit ${target.about.key}`);
-    else this.#line(this.#stage.lookOf(target).interact ? `use ${words(...centre)}` : `take ${target.about.key}`);
+    const [{ centre }, { interact, kind }, { key }] = [this.#stage.measure(target), this.#stage.lookOf(target), target.about];
+    if (Math.hypot(...subtract(me.position, centre)) > ARM_LENGTH) this.#line(`host/goto ${key}`);
+    this.#line(interact ? `use ${words(...centre)}` : `${kind === "item" ? "take" : "hit"} ${key}`);
   }
 
   /**
@@ -166,11 +161,11 @@ export class Pointer {
     });
   }
 
-  /** @returns {Entity | undefined} what is under the cursor, if it can be used, taken or tagged */
+  /** @returns {Entity | undefined} what is under the cursor, if it can be used, taken or hit */
   #target() {
     const usable = [...this.#world.entities.values()].filter((entity) => {
       const { interact, kind } = this.#stage.lookOf(entity);
-      return (interact || kind === "item" || (entity.about.player && entity !== this.#world.me)) && !entity.about.carried;
+      return (interact || kind === "item" || kind === "creature" || (entity.about.player && entity !== this.#world.me)) && !entity.about.carried;
     });
     return this.#at && this.#stage.pick(this.#camera.ray(this.#at), usable);
   }

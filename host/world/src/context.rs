@@ -3,7 +3,7 @@
 use std::ops::Index;
 
 use crate::work::Work;
-use crate::{Event, Grant, Limits, ModId, ModInfo, Raised, Settings, Who};
+use crate::{Event, Grant, Limits, ModId, ModInfo, Raised, RoutedEnding, Settings, Who};
 
 pub(crate) struct Context {
     pub limits: Limits,
@@ -16,6 +16,8 @@ pub(crate) struct Context {
     events: Vec<Event>,
     /// The places in `events` of those that a mod forced on a player, in order.
     forced: Vec<usize>,
+    /// Likewise of the endings of routed actions.
+    routed: Vec<(usize, Box<RoutedEnding>)>,
 }
 
 /// The enabled mods, and what the operator has granted to each.
@@ -94,6 +96,7 @@ impl Context {
             work: Work::default(),
             events: Vec::new(),
             forced: Vec::new(),
+            routed: Vec::new(),
         }
     }
 
@@ -146,10 +149,20 @@ impl Context {
         self.events.push(event);
     }
 
+    /// Raises the end of an action. See [`Raised::routed`].
+    pub fn raise_ending(&mut self, event: Event, routed: Option<RoutedEnding>) {
+        self.routed.extend(routed.map(|it| (self.events.len(), Box::new(it))));
+        self.events.push(event);
+    }
+
     pub fn take_events(&mut self) -> Vec<Raised> {
         let mut forced = self.forced.drain(..).peekable();
-        let raised =
-            |(place, event)| Raised { event, is_forced: forced.next_if_eq(&place).is_some() };
+        let mut routed = self.routed.drain(..).peekable();
+        let raised = |(place, event)| Raised {
+            event,
+            is_forced: forced.next_if_eq(&place).is_some(),
+            routed: routed.next_if(|it| it.0 == place).map(|it| it.1),
+        };
         self.events.drain(..).enumerate().map(raised).collect()
     }
 
@@ -164,6 +177,7 @@ impl Context {
     /// Everything raised since the last call, oldest first.
     pub fn drain_events(&mut self) -> std::vec::Drain<'_, Event> {
         self.forced.clear();
+        self.routed.clear();
         self.events.drain(..)
     }
 }

@@ -24,6 +24,11 @@ pub struct Limits {
     /// Estimated microseconds a tick spends for mods on each of orders, actions, motion, contacts.
     /// Mods share it equally; what does not fit waits for the next tick.
     pub physics_work_us: u32,
+    /// Estimated microseconds a tick spends on finding routes. Each mod that asks, and the players
+    /// together, take equal turns.
+    pub route_work_us: u32,
+    /// The farthest that a route's end may be from its start, in a straight line.
+    pub route_range: f32,
     /// The widest `contact` or `interact` shape.
     pub shape_span: f32,
     pub step_up: f32,
@@ -76,6 +81,8 @@ impl Default for Limits {
             contact_pairs_per_mod: 32_768,
             timers_per_mod: 16_384,
             physics_work_us: 3_000,
+            route_work_us: 3_000,
+            route_range: 2_000.0,
             shape_span: 64.0,
             step_up: 0.3,
             use_gap_ms: 100,

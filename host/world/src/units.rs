@@ -6,17 +6,19 @@ use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 
 use glam::Vec2;
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use slotmap::{Key as _, KeyData, SlotMap};
 use smallvec::SmallVec;
 
 use crate::context::{Context, PerMod};
-use crate::entities::{Access, Class, Entities};
+use crate::entities::{Access, Class, Entities, Entity};
 use crate::model::Slot;
 use crate::physics::{Journey, PhysicsMut, Progress, step_toward};
 use crate::refusal::refusal;
+use crate::routes::{Goal, Group, Routes, Stride, Walk, feet};
 use crate::values::{self, flat, hash_floats, on_level, promise};
-use crate::{Caller, EntityId, Event, ModId, Refusal, UnitId};
+use crate::{Caller, Destination, EntityId, Event, ModId, Refusal, UnitId};
 
 slotmap::new_key_type! { struct UnitKey; }
 
@@ -37,8 +39,39 @@ struct Unit {
 struct Order {
     unit: UnitKey,
     journey: Journey,
+    /// Present if it goes round obstacles.
+    walk: Option<Box<Walk>>,
+
+    progress: Progress,
     /// Whether the unit tried to move in this tick.
     stepped: bool,
+}
+
+impl Order {
+    /// Where its route takes it next, and how high that is for a thing that does not walk.
+    fn follow_route(
+        &mut self,
+        routes: &mut Routes,
+        cx: &Context,
+        unit: &Entity,
+        step: f32,
+    ) -> Option<(Vec2, f32)> {
+        let walk = self.walk.as_mut()?;
+        cx.work.add(40);
+        self.progress =
+            match walk.keep_informed(routes, cx, unit).map(|()| walk.stride(cx, unit, step)) {
+                Ok(Stride::Toward(point)) => {
+                    let from = unit.position();
+                    let share = (step / flat(point).distance(flat(from))).min(1.0);
+                    let rise = (point.y - feet(unit).y) * share;
+                    return Some((step_toward(flat(from), flat(point), step, 0.0), from.y + rise));
+                }
+                Ok(Stride::Wait) => Progress::UnderWay,
+                Ok(Stride::Arrived) => Progress::Arrived,
+                Ok(Stride::Stuck) | Err(_) => Progress::Stuck,
+            };
+        None
+    }
 }
 
 /// One mod's share of the system.
@@ -190,7 +223,13 @@ impl Units {
                 unknown.push(unit);
                 continue;
             };
-            let order = Order { unit: key, journey: Journey::to(target), stepped: false };
+            let order = Order {
+                unit: key,
+                journey: Journey::to(target),
+                walk: None,
+                progress: Progress::UnderWay,
+                stepped: false,
+            };
             let orders = &mut self.by_mod[of].orders;
             match self.all[key].order {
                 Some(index) => orders[index] = order,
@@ -199,6 +238,36 @@ impl Units {
                     orders.push(order);
                 }
             }
+        }
+        Ok(unknown)
+    }
+
+    pub fn route_to(
+        &mut self,
+        cx: &Context,
+        entities: &Entities,
+        routes: &mut Routes,
+        of: ModId,
+        units: impl IntoIterator<Item = UnitId>,
+        to: Destination,
+    ) -> Result<Vec<UnitId>, Refusal> {
+        values::destination(to)?;
+        let units: Vec<_> = units.into_iter().collect();
+        let unknown = self.move_to(cx, of, units.iter().copied(), to.point)?;
+        let keys: IndexSet<_, FxBuildHasher> =
+            units.iter().filter_map(|&it| self.unit_key(cx, of, it)).collect();
+        let group = Group::of(keys.iter().map(|&key| &entities[self.all[key].entity]));
+        for (number, &key) in keys.iter().enumerate() {
+            let Unit { entity, order, .. } = self.all[key];
+            let walk = routes.begin_walk(
+                cx,
+                Some(of),
+                (entity, &entities[entity]),
+                Goal { to, within: 0.0 },
+                Some((&group, number)),
+            );
+            self.by_mod[of].orders[order.expect("it has just been given one")].walk =
+                Some(Box::new(walk));
         }
         Ok(unknown)
     }
@@ -260,7 +329,7 @@ impl Units {
     }
 
     /// Moves each ordered unit that goes straight, and points each mobile one on its way.
-    pub fn step(&mut self, physics: &mut PhysicsMut<'_>) {
+    pub fn step(&mut self, physics: &mut PhysicsMut<'_>, routes: &mut Routes) {
         let dt = physics.cx.dt();
         self.active.retain(|&of| !self.by_mod[of].orders.is_empty());
         let share = physics.cx.work_share(self.active.len());
@@ -273,7 +342,7 @@ impl Units {
                     break;
                 }
                 physics.cx.work.add(20);
-                let order = &self.by_mod[of].orders[index];
+                let order = &mut self.by_mod[of].orders[index];
                 let Unit { entity: slot, speed, .. } = self.all[order.unit];
                 let entity = &physics.entities[slot];
                 let free = !entity.held && entity.carried_by.is_none();
@@ -282,13 +351,27 @@ impl Units {
                     && free
                     && entity.allows(physics.cx, Caller::of(of), Access::Write);
                 let (from, class) = (entity.position(), entity.class());
-                let to = step_toward(flat(from), order.journey.target, speed * dt, threshold);
-                self.by_mod[of].orders[index].stepped = stepped;
-                if stepped && class.is_mobile() {
+                order.stepped = stepped;
+                if !stepped {
+                    continue;
+                }
+                let (to, height) = match order.walk.is_some() {
+                    false => (
+                        step_toward(flat(from), order.journey.target, speed * dt, threshold),
+                        from.y,
+                    ),
+                    true if let Some(next) =
+                        order.follow_route(routes, physics.cx, entity, speed * dt) =>
+                    {
+                        next
+                    }
+                    true => continue,
+                };
+                if class.is_mobile() {
                     physics.set_forced(slot, true);
                     physics.walk_to(slot, to);
-                } else if stepped {
-                    physics.shift(slot, on_level(to, from.y));
+                } else {
+                    physics.shift(slot, on_level(to, height));
                     if class == Class::Item {
                         physics.wake(slot);
                     }
@@ -306,9 +389,16 @@ impl Units {
                 order.stepped = false;
                 let unit = &self.all[order.unit];
                 let entity = &entities[unit.entity];
-                match order.journey.review(flat(entity.position()), unit.speed, rate) {
+                let is_routed = order.walk.is_some();
+                if !is_routed {
+                    order.progress =
+                        order.journey.review(flat(entity.position()), unit.speed, rate);
+                }
+                match order.progress {
                     Progress::Arrived => arrived.push(order.unit),
-                    Progress::Stuck if entity.class().is_mobile() => stuck.push(order.unit),
+                    Progress::Stuck if is_routed || entity.class().is_mobile() => {
+                        stuck.push(order.unit)
+                    }
                     Progress::Stuck | Progress::UnderWay => {}
                 }
             }

@@ -43,6 +43,10 @@ pub(crate) fn ground_point(what: &str, value: Vec2) -> Result<Vec2, Refusal> {
 }
 
 #[inline]
+pub(crate) fn destination(to: crate::Destination) -> Result<(), Refusal> {
+    vector("a destination", on_level(to.point, to.height.unwrap_or_default())).map(drop)
+}
+
 pub(crate) fn rotation(value: Quat) -> Result<Quat, Refusal> {
     let length = value.length_squared();
     if length.is_normal() {

@@ -9,6 +9,7 @@ mod footprint;
 mod hostile;
 mod measure;
 mod rapier;
+mod routes;
 mod soak;
 mod stage;
 mod swarm;
@@ -23,7 +24,7 @@ use crate::stage::Bench;
 
 type Workload = fn(&Bench) -> Result<()>;
 
-const WORKLOADS: [(&str, Workload); 17] = [
+const WORKLOADS: [(&str, Workload); 19] = [
     // First, while the process has no freed memory to use again.
     ("memory", footprint::memory),
     ("event", events::run),
@@ -40,6 +41,8 @@ const WORKLOADS: [(&str, Workload); 17] = [
     ("service-call", together::service_call),
     ("guarded", together::guarded),
     ("top-ten", together::top_ten),
+    ("route", routes::route),
+    ("chase", routes::chase),
     ("prices", hostile::prices),
     // It takes minutes, so it runs only when it is named.
     ("soak", soak::run),

@@ -14,10 +14,12 @@ mod menus;
 mod parameters;
 mod powers;
 mod roles;
+mod routes;
 mod services;
 mod simulation;
 mod standard;
 mod teleport;
+mod town;
 mod transactions;
 
 use roost_tests::{Mod, Stage};

@@ -1,10 +1,9 @@
 //! The standard inventory and health, and the scenarios that any provider must pass.
 
 use rand::rngs::StdRng;
-use rand::seq::IndexedRandom;
+
 use rand::{RngExt, SeedableRng};
-use roost_host::{Session, scenario};
-use roost_tests::{guests, host};
+use roost_tests::{guests, host, shopping};
 
 use super::*;
 use crate::kit::{for_each_seed, is_long_run};
@@ -150,91 +149,23 @@ fn a_trade_that_cannot_be_completed_moves_nothing() {
     }
 }
 
-const SHOPPERS: [&str; 3] = ["ada", "bob", "cy"];
-const COINS_EACH: u64 = 5000;
-
-fn tick(session: &mut Session, lines: &str, transcript: &mut String) {
-    let records = session.tick(lines.lines().flat_map(|line| scenario::parse_input(line).unwrap()));
-    transcript.extend(records.iter().map(|record| format!("{record}\n")));
-}
-
-/// The sum of the numbers that stand just before `word`, in the lines that have `mark`.
-fn sum(transcript: &str, mark: &str, word: &str) -> u64 {
-    let lines = transcript.lines().filter(|line| line.contains(mark));
-    let before = lines.flat_map(|line| line.match_indices(word).map(|(at, _)| &line[..at]));
-    before.map(|text| text.rsplit([' ', '[']).next().unwrap().parse::<u64>().unwrap()).sum()
-}
-
-/// Each apple that there is, in a bag or on the ground, has put 2 coins in the till.
-fn audit(session: &mut Session, transcript: &mut String) -> u64 {
-    let (start, asks) = (
-        transcript.len(),
-        SHOPPERS.map(|name| format!("verb items {name}\nverb money {name}\n")).concat(),
-    );
-    tick(session, &format!("{asks}verb t:customer/ask balance roost:shop coins"), transcript);
-    (0..4).for_each(|_| tick(session, "", transcript));
-    let said = &transcript[start..];
-    let till: u64 =
-        said.lines().find_map(|line| line.split_once("t:customer = ")).unwrap().1.parse().unwrap();
-    let inventory = session.content().find("std:inventory").unwrap();
-    // Only single apples are dropped.
-    let on_ground = session.world(|world| world.instances(inventory).len()) as u64;
-    assert_eq!(2 * (sum(said, " has [", " roost:shop/apple") + on_ground), till, "{said}");
-    assert_eq!(sum(said, " has ", " coins.") + till, 3 * COINS_EACH, "{said}");
-    on_ground
-}
-
 /// STD-2, STD-4, SVC-5, REC-2
 #[test]
 fn crashes_amid_buying_trading_dropping_and_picking_up_neither_make_nor_lose_anything() {
     for_each_seed(1, |seed| {
         let (stage, mut random) =
             (stage().with(Mod::example("roost:shop")).troubled(), StdRng::seed_from_u64(seed));
-        visit(
-            &stage,
-            &SHOPPERS
-                .map(|name| format!("join {name}\nverb money {name} give {COINS_EACH}\nwait 2\n"))
-                .concat(),
-        );
+        visit(&stage, &shopping::funding());
         let (file, mut all, mut piles) = (stage.path().join("session.roost"), String::new(), 0);
         for round in 0..if is_long_run() { 1000 } else { 25 } {
             let mut session =
                 host().start(stage.content(), saving(&stage).seed(seed).record(&file)).unwrap();
             let mut transcript: String =
                 session.take_records().iter().map(|record| format!("{record}\n")).collect();
-            tick(
-                &mut session,
-                &SHOPPERS.map(|name| format!("join {name}\nplace {name} 3 0.9 -11.5\n")).concat(),
-                &mut transcript,
-            );
-            piles += audit(&mut session, &mut transcript);
-            let mut plans: [Vec<String>; 3] = Default::default();
+            piles += shopping::audit(&mut session, &mut transcript);
+            let mut errands = shopping::Errands::default();
             for _ in 0..random.random_range(20..400) {
-                let place = random.random_range(0..3);
-                let (me, other) = (SHOPPERS[place], SHOPPERS[(place + 1) % 3]);
-                if plans[place].is_empty() {
-                    let errands = [
-                        "as ME use 3 0.9 -13;;;;as ME choose apple",
-                        "as ME inventory;as ME choose 1;as ME choose drop one;as ME close",
-                        "as ME take pile;;;",
-                        "as ME trade YOU\nas YOU trade ME;;;;as ME choose offer apple;as ME choose accept\nas YOU choose accept",
-                    ];
-                    let upset =
-                        ["reload inventory", "reload shop", "disable inventory;enable inventory"];
-                    let plan = if random.random_bool(0.05) {
-                        upset.choose(&mut random)
-                    } else {
-                        errands.choose(&mut random)
-                    };
-                    plans[place] = plan
-                        .unwrap()
-                        .replace("ME", me)
-                        .replace("YOU", other)
-                        .rsplit(';')
-                        .map(String::from)
-                        .collect();
-                }
-                tick(&mut session, &plans[place].pop().unwrap(), &mut transcript);
+                shopping::tick(&mut session, &errands.next(&mut random), &mut transcript);
             }
             // Otherwise it is dropped, which leaves what a crash would, had the disk just caught up.
             if round % 10 == 0 {
@@ -243,7 +174,7 @@ fn crashes_amid_buying_trading_dropping_and_picking_up_neither_make_nor_lose_any
             }
             all += &transcript;
         }
-        for event in ["Sold.", "The trade is done.", "You pick up"] {
+        for event in shopping::EVENTS {
             assert!(all.contains(event), "`{event}` never happened");
         }
         assert!(piles > 0 && !all.contains("failed in"));

@@ -31,9 +31,67 @@ def tree(name: str, x: float, z: float) -> list[Box]:
 
 
 STONE, WOOD, SAND, STEEL = "c9bfae", "9c7448", "dfcfa4", "8fa3b8"
+GRASS, WATER, ROOF = "7dba62", "4f9fd1", "b5573f"
+WIDE: Span = (-256, 256)
+
+
+def wall(name: str, x: Span, z: Span, top: float = 1.8) -> Box:
+    return Box(name, x, (0, top), z, STONE)
+
+
+def house(name: str, x: Span, z: Span) -> list[Box]:
+    eaves = (x[0] - 0.3, x[1] + 0.3), (z[0] - 0.3, z[1] + 0.3)
+    return [wall(name, x, z, 2.4), Box(f"{name}_roof", eaves[0], (2.4, 2.9), eaves[1], ROOF)]
+
+
+def tower(name: str, x: float, z: float) -> Box:
+    return wall(f"tower_{name}", (x - 0.8, x + 0.8), (z - 0.8, z + 0.8), 3)
+
+
+def bridge() -> list[Box]:
+    """Three steps up and three down, between rails."""
+    tiers = [((22 + tier * 0.6, 30 - tier * 0.6), 0.2 + tier * 0.2) for tier in range(3)]
+    deck = [Box(f"bridge_{top:.1f}", (-1.5, 1.5), (top - 0.2, top), z, WOOD) for z, top in tiers]
+    rails = [Box(f"rail_{x}", (x, x + 0.2), (0, 1.4), (23, 29), "7a5233") for x in (-1.7, 1.5)]
+    return deck + rails
+
+
+def river() -> list[Box]:
+    """Whoever falls in can jump out, or take the steps on either side of the bridge."""
+    steps = [
+        Box(f"quay_{x}_{depth}", (x, x + 1.5), (-2, -depth), (24, 24 + depth * 2), STONE)
+        for x in (-5, 3.5)
+        for depth in (0.25, 0.5, 0.75)
+    ]
+    return [
+        Box("ground", WIDE, (-2, 0), (-256, 24), GRASS),
+        Box("river", WIDE, (-2, -1), (24, 28), WATER),
+        Box("far_bank", WIDE, (-2, 0), (28, 256), GRASS),
+        *steps,
+    ]
+
+
+WOOD_TREES = [(-4, 35), (3, 36), (9, 34), (-7, 41), (12, 40), (-3, 49), (10, 50), (16, 45)]
 
 BOXES = [
-    Box("ground", (-256, 256), (-1, 0), (-256, 256), "7dba62"),
+    *river(),
+    *bridge(),
+    wall("wall_north_west", (-28, -2), (-17.5, -17)),
+    wall("wall_north_east", (2, 35), (-17.5, -17)),
+    wall("wall_south_west", (-28, -1), (20, 20.5)),
+    wall("wall_south_east", (1, 35), (20, 20.5)),
+    wall("wall_west", (-28.5, -28), (-17.5, 20.5)),
+    wall("wall_east", (35, 35.5), (-17.5, 20.5)),
+    *(tower(f"{x}_{z}", x, z) for x in (-28.25, 35.25) for z in (-17.25, 20.25)),
+    *(tower(f"gate_{x}", x, z) for x, z in ((-1.8, 20.25), (1.8, 20.25), (-2.8, -17.25), (2.8, -17.25))),
+    *house("shop", (1.8, 6.5), (-16.5, -14.2)),
+    *house("tannery", (-10, -6.2), (13, 17)),
+    *house("cottage", (-26, -21), (-15, -11)),
+    wall("ruin_north", (0, 7), (40, 40.5), 1.2),
+    wall("ruin_west", (-0.5, 0), (40, 45), 1.2),
+    *(box for x, z in WOOD_TREES for box in tree(f"wood_{x}_{z}", x, z)),
+    paving("south_path", (-1, 1), (6, 22), SAND),
+    paving("wood_path", (-1, 1), (30, 34), SAND),
     paving("plaza", (-6, 6), (-6, 6), "e4dccb"),
     paving("north_path", (-1, 1), (-18, -6), SAND),
     paving("west_path", (-14, -6), (-5, -3), SAND),
@@ -60,7 +118,7 @@ BOXES = [
     Box("tower_east", (16.5, 17), (0, 7.5), (-13, -12.5), STONE),
     *tree("apple_tree", -10, -14),
     *tree("east_tree", 26, -8),
-    *tree("south_tree", -14, 28),
+    *tree("south_tree", -14, 31),
 ]
 
 CORNERS = list(itertools.product((-0.5, 0.5), repeat=3))

@@ -112,6 +112,10 @@ impl Game {
             WorldEvent::Log { about: Some(module), text } => self.core.kernel.warn(module, text),
             WorldEvent::Log { about: None, text } => self.core.kernel.note(Level::Warn, None, text),
             event if raised.is_forced => super::touch::route_forced(&mut self.core, &event),
+            event
+                if raised
+                    .routed
+                    .is_some_and(|it| super::routes::tell_ending(&mut self.core, &event, &it)) => {}
             event => {
                 self.capabilities.find(|it| it.route(&mut self.core, &event).then_some(()));
             }

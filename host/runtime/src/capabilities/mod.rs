@@ -45,6 +45,7 @@ pub(crate) mod reload;
 mod requests;
 mod resolve;
 pub(crate) mod roles;
+mod routes;
 mod saved_entities;
 mod screens;
 mod services;
@@ -94,6 +95,7 @@ capabilities! {
     menus: menus::Menus,
     parameters: parameters::Parameters,
     actions: actions::Actions,
+    routes: routes::Routes,
     recovery: recovery::Recoveries,
     help: help::Help,
     hud: hud::Hud,

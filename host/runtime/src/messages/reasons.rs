@@ -1,10 +1,10 @@
 //! The message for each way in which a player's line or action can fail.
 
-use roost_world::{Failure, LineError, ParseError, Task, UseMiss};
+use roost_world::{Failure, LineError, ParseError, UseMiss};
 
 use super::Message;
 
-pub(crate) fn failed(task: &Task, why: &Failure) -> Message {
+pub(crate) fn failed(task: &dyn std::fmt::Display, why: &Failure) -> Message {
     let id = match why {
         Failure::Denied(reason) => {
             return Message::new("failed-denied").with("action", task).with("reason", reason);

@@ -9,6 +9,7 @@ mod approval;
 mod judge;
 mod perform;
 mod queue;
+mod routed;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::hash::{Hash, Hasher};
@@ -16,6 +17,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHashMap;
 
 use self::approval::Reviewed;
+use self::routed::Walking;
 use crate::chat::Chat;
 use crate::context::Context;
 use crate::entities::Entities;
@@ -23,9 +25,10 @@ use crate::guards::Guards;
 use crate::model::Slot;
 use crate::physics::{Journey, Physics, PhysicsMut};
 use crate::players::Players;
+use crate::routes::Routes;
 use crate::values::promise;
 use crate::verbs::ModVerbs;
-use crate::{ActionId, Asker, Caller, SessionId, Task, Ticket, Who};
+use crate::{ActionId, Asker, Caller, ModId, RoutedAction, SessionId, Task, Ticket, Who};
 
 /// How far the task at the head of a queue has got.
 #[derive(Clone, Debug, Default)]
@@ -47,6 +50,8 @@ struct Entry {
     id: ActionId,
     asker: Asker,
     task: Task,
+    /// Present if the task only stands for this.
+    routed: Option<Box<RoutedAction>>,
     /// The standing with which a mod asked.
     standing: Option<(SessionId, u64)>,
 }
@@ -56,15 +61,20 @@ impl Entry {
         matches!(&self.task, Task::Action(action) if action.is_movement())
     }
 
+    fn payer(&self) -> Option<ModId> {
+        if let Asker::Mod(id) = self.asker { Some(id) } else { None }
+    }
+
     /// The mod that asked, if one did.
     fn caller(&self) -> Option<Caller> {
-        let Asker::Mod(id) = self.asker else { return None };
-        Some(Caller { who: Who::Mod(id), standing: self.standing })
+        Some(Caller { who: Who::Mod(self.payer()?), standing: self.standing })
     }
 }
 
 #[derive(Debug, Default)]
 struct Queue {
+    /// A routed action that is under way. It comes before the entries.
+    walking: Option<Box<Walking>>,
     entries: VecDeque<Entry>,
     phase: Phase,
     /// What the running action's target turned out to be.
@@ -73,6 +83,13 @@ struct Queue {
     reviewed: Option<Box<Reviewed>>,
     /// The first tick after the delay that is owed.
     ready_at: u64,
+}
+
+impl Queue {
+    /// The running one first.
+    fn all(&self) -> impl Iterator<Item = &Entry> {
+        self.walking.iter().map(|it| &it.entry).chain(&self.entries)
+    }
 }
 
 #[derive(Default)]
@@ -90,6 +107,7 @@ pub(crate) struct ActionsMut<'a> {
     pub cx: &'a mut Context,
     pub entities: &'a mut Entities,
     pub physics: &'a mut Physics,
+    pub routes: &'a mut Routes,
     pub players: &'a mut Players,
     pub chat: &'a mut Chat,
     pub verbs: &'a ModVerbs,
@@ -98,14 +116,16 @@ pub(crate) struct ActionsMut<'a> {
 
 impl Actions {
     /// A mobile's tasks, the running one first.
-    pub fn tasks(&self, actor: Slot) -> impl Iterator<Item = &Task> {
-        let entries = self.queues.get(&actor).into_iter().flat_map(|queue| &queue.entries);
-        entries.map(|entry| &entry.task)
+    pub fn tasks(&self, actor: Slot) -> impl Iterator<Item = (&Task, Option<&RoutedAction>)> {
+        let entries = self.queues.get(&actor).into_iter().flat_map(Queue::all);
+        entries.map(|entry| (&entry.task, entry.routed.as_deref()))
     }
 
     pub fn hash(&self, hasher: &mut impl Hasher) {
-        let entries = self.queues.values().flat_map(|queue| &queue.entries);
-        entries.for_each(|entry| entry.task.to_string().hash(hasher));
+        self.queues
+            .values()
+            .flat_map(Queue::all)
+            .for_each(|entry| entry.task.to_string().hash(hasher));
     }
 
     pub fn check_invariants(&self, entities: &Entities) -> Result<(), &'static str> {

@@ -15,8 +15,8 @@ use crate::physics::{Journey, Progress, step_toward};
 use crate::players::Aim;
 use crate::values::{flat, yaw_toward};
 use crate::{
-    Action, Asker, Deed, Event, Failure, Frame, Guarded, Loudness, ModId, Outcome, PUBLIC_CHANNEL,
-    Task, Verb, VerbKind,
+    Action, Deed, Event, Failure, Frame, Guarded, Loudness, ModId, Outcome, PUBLIC_CHANNEL, Task,
+    Verb, VerbKind,
 };
 
 /// Metres a second, which clears a little over a metre.
@@ -28,19 +28,24 @@ impl ActionsMut<'_> {
     pub fn step(&mut self) {
         self.actions
             .queues
-            .retain(|_, queue| !queue.entries.is_empty() || queue.ready_at > self.cx.tick);
+            .retain(|_, queue| queue.all().next().is_some() || queue.ready_at > self.cx.tick);
+        let mut walking = Vec::new();
         let mut due = Vec::new();
         let mut spent = BTreeMap::new();
         for (&actor, queue) in &self.actions.queues {
+            if self.entities[actor].held {
+                continue;
+            }
+            walking.extend(queue.walking.is_some().then_some(actor));
             if let Some(entry) = queue.entries.front()
                 && queue.ready_at <= self.cx.tick
-                && !self.entities[actor].held
+                && (queue.walking.is_none() || entry.is_done_while_walking())
             {
-                let payer = if let Asker::Mod(payer) = entry.asker { Some(payer) } else { None };
-                spent.insert(payer, 0);
-                due.push((actor, payer));
+                spent.insert(entry.payer(), 0);
+                due.push((actor, entry.payer()));
             }
         }
+        walking.into_iter().for_each(|actor| self.advance_routed(actor));
         // A mod that sets off more than its share can pay for has the rest start on later ticks.
         let share = self.cx.work_share(spent.keys().flatten().count());
         for (actor, payer) in due {
@@ -237,6 +242,9 @@ impl ActionsMut<'_> {
         let item = self.item_at_stake(actor, action.verb(), target);
         let here = self.entities[actor].position();
         match (action, target, item) {
+            (Action::Go(_) | Action::Follow { .. }, ..) if self.begin_routed(actor, target) => {
+                return Ok(());
+            }
             (&Action::Go(point), ..) => {
                 self.set_phase(actor, Phase::Walking(Journey::to(point)));
                 self.walk_toward(actor, point);
@@ -282,13 +290,13 @@ impl ActionsMut<'_> {
         Ok(())
     }
 
-    fn walk_toward(&mut self, actor: Slot, point: Vec2) {
+    pub(super) fn walk_toward(&mut self, actor: Slot, point: Vec2) {
         let entity = &self.entities[actor];
         let to = step_toward(flat(entity.position()), point, entity.speed * self.cx.dt(), 0.0);
         self.physics_mut().walk_to(actor, to);
     }
 
-    fn follow(&mut self, actor: Slot, leader: Slot, offset: Vec3, frame: Frame) {
+    pub(super) fn follow(&mut self, actor: Slot, leader: Slot, offset: Vec3, frame: Frame) {
         let leader = &self.entities[leader];
         let offset = match frame {
             Frame::Target => Quat::from_rotation_y(leader.yaw()) * offset,
@@ -300,7 +308,7 @@ impl ActionsMut<'_> {
         }
     }
 
-    fn delay(&self, verb: Verb) -> u64 {
+    pub(super) fn delay(&self, verb: Verb) -> u64 {
         let millis =
             self.cx.limits.action_delay_ms.get(&verb).copied().unwrap_or(verb.default_delay_ms());
         self.cx.ticks_in(if verb == Verb::Use {
@@ -318,8 +326,19 @@ impl ActionsMut<'_> {
         self.end_task(actor, Outcome::Failed(failure), self.delay(verb));
     }
 
-    /// Reports a deed, once each, to the declarers of those in it, the gamemode and its verb's guards.
     fn complete(&mut self, actor: Slot, verb: Verb, target: Option<Slot>, item: Option<Slot>) {
+        self.report_deed(actor, verb, target, item);
+        self.end_task(actor, Outcome::Done, self.delay(verb));
+    }
+
+    /// Reports a deed, once each, to the declarers of those in it, the gamemode and its verb's guards.
+    pub(super) fn report_deed(
+        &mut self,
+        actor: Slot,
+        verb: Verb,
+        target: Option<Slot>,
+        item: Option<Slot>,
+    ) {
         let involved = [Some(actor), target, item].into_iter().flatten();
         let declarers = involved.filter_map(|slot| self.entities[slot].prototype.declarer);
         let mut hearers: Vec<ModId> = declarers.chain(self.cx.gamemode).collect();
@@ -330,7 +349,6 @@ impl ActionsMut<'_> {
         for to in hearers {
             self.cx.raise(Event::Completed { to, deed: deed.clone() });
         }
-        self.end_task(actor, Outcome::Done, self.delay(verb));
     }
 
     fn deed(&self, actor: Slot, verb: Verb, target: Option<Slot>, item: Option<Slot>) -> Deed {

@@ -6,7 +6,8 @@ use super::{ActionsMut, Entry, Phase};
 use crate::entities::Access;
 use crate::model::Slot;
 use crate::{
-    Action, ActionId, Asker, Caller, Event, LineError, ModId, Outcome, SessionId, Task, values,
+    Action, ActionId, Asker, Caller, Event, LineError, ModId, NoRoute, Outcome, RoutedAction,
+    RoutedEnding, SessionId, Task, values,
 };
 
 impl ActionsMut<'_> {
@@ -15,9 +16,12 @@ impl ActionsMut<'_> {
         actor: Slot,
         asker: Asker,
         standing: Option<(SessionId, u64)>,
-        task: Task,
+        (task, routed): (Task, Option<RoutedAction>),
     ) -> Result<ActionId, LineError> {
         self.cx.work.add(600);
+        if let Some(RoutedAction::Goto(to)) = &routed {
+            values::destination(*to)?;
+        }
         match &task {
             Task::Action(Action::Go(at) | Action::Face(at)) => {
                 _ = values::ground_point("a point", *at)?
@@ -37,12 +41,12 @@ impl ActionsMut<'_> {
         }
         let (queue, cap) =
             (self.actions.queues.entry(actor).or_default(), self.cx.limits.action_queue);
-        if queue.entries.len() >= cap as usize {
+        if queue.entries.len() + usize::from(queue.walking.is_some()) >= cap as usize {
             return Err(LineError::QueueFull(cap));
         }
         self.actions.issued += 1;
         let id = ActionId(self.actions.issued);
-        queue.entries.push_back(Entry { id, asker, task, standing });
+        queue.entries.push_back(Entry { id, asker, task, routed: routed.map(Box::new), standing });
         Ok(id)
     }
 
@@ -51,14 +55,24 @@ impl ActionsMut<'_> {
         self.cancel_tasks(actor, |_| true)
     }
 
+    /// Likewise, but for what its player has yet to say.
+    pub fn stop_walking(&mut self, actor: Slot) -> usize {
+        self.cancel_tasks(actor, |entry| !entry.is_done_while_walking())
+    }
+
     fn cancel_tasks(&mut self, actor: Slot, cancels: impl Fn(&Entry) -> bool) -> usize {
+        let walking = self.actions.queues.get(&actor).and_then(|queue| queue.walking.as_ref());
+        let ends_walk = walking.is_some_and(|it| cancels(&it.entry));
+        if ends_walk {
+            self.end_routed(actor, Outcome::Cancelled, None);
+        }
         let Some(queue) = self.actions.queues.get_mut(&actor) else { return 0 };
         if queue.entries.front().is_some_and(&cancels) {
             (queue.phase, queue.reviewed) = (Phase::Unstarted, None);
         }
         let (cancelled, kept): (VecDeque<_>, _) = queue.entries.drain(..).partition(cancels);
         queue.entries = kept;
-        let count = cancelled.len();
+        let count = cancelled.len() + usize::from(ends_walk);
         cancelled.into_iter().for_each(|entry| self.report_end(actor, entry, Outcome::Cancelled));
         count
     }
@@ -94,6 +108,7 @@ impl ActionsMut<'_> {
         if matches!(queue.phase, Phase::Walking(_) | Phase::Following) {
             self.end_task(body, Outcome::Cancelled, 0);
         }
+        self.end_routed(body, Outcome::Cancelled, None);
         if !borrowed.is_empty() {
             self.cancel_tasks(body, |entry| borrowed.contains(&entry.id));
         }
@@ -121,16 +136,23 @@ impl ActionsMut<'_> {
         }
     }
 
-    fn report_end(&mut self, actor: Slot, Entry { id, asker, task, .. }: Entry, outcome: Outcome) {
+    fn report_end(&mut self, actor: Slot, entry: Entry, outcome: Outcome) {
+        self.report_routed_end(actor, entry, outcome, None);
+    }
+
+    pub(super) fn report_routed_end(
+        &mut self,
+        actor: Slot,
+        entry: Entry,
+        outcome: Outcome,
+        no_route: Option<NoRoute>,
+    ) {
+        let Entry { id, asker, task, routed, .. } = entry;
         self.cx.work.add(500);
         self.actions.awaited.remove(&id);
-        self.cx.raise(Event::ActionEnded {
-            to: asker,
-            id,
-            actor: self.players.party(&self.entities[actor]),
-            task,
-            outcome,
-        });
+        let actor = self.players.party(&self.entities[actor]);
+        let routed = routed.map(|action| RoutedEnding { action: *action, no_route });
+        self.cx.raise_ending(Event::ActionEnded { to: asker, id, actor, task, outcome }, routed);
     }
 
     pub fn finish_step(&mut self, step: ActionId) {

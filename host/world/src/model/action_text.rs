@@ -40,7 +40,7 @@ pub(crate) fn split_verb(line: &str) -> Result<(&str, &str), ParseError> {
     if word.is_empty() { Err(ParseError::Empty) } else { Ok((word, rest.trim_start())) }
 }
 
-fn numbers<const N: usize>(verb: Verb, words: &[&str]) -> Result<[f32; N], ParseError> {
+pub(super) fn numbers<const N: usize>(verb: Verb, words: &[&str]) -> Result<[f32; N], ParseError> {
     let number = |word: &&str| {
         let number = word.parse().ok().filter(|n: &f32| n.abs() <= WORLD_EXTENT);
         number.ok_or_else(|| ParseError::BadNumber { verb, word: excerpt(word).into() })
@@ -49,7 +49,7 @@ fn numbers<const N: usize>(verb: Verb, words: &[&str]) -> Result<[f32; N], Parse
     numbers.try_into().map_err(|_| ParseError::Usage(verb))
 }
 
-fn target(verb: Verb, words: &[&str]) -> Result<Target, ParseError> {
+pub(super) fn target(verb: Verb, words: &[&str]) -> Result<Target, ParseError> {
     match words {
         [] => Err(ParseError::Usage(verb)),
         // Without its hyphens a key could be someone's name.
@@ -63,7 +63,8 @@ fn target(verb: Verb, words: &[&str]) -> Result<Target, ParseError> {
     }
 }
 
-fn follow(words: &[&str]) -> Result<Action, ParseError> {
+/// Reads `NAME [X Y Z [world]]`.
+pub(super) fn follow(words: &[&str], usual: Vec3) -> Result<(Target, Vec3, Frame), ParseError> {
     let (frame, before_frame) = match words {
         [rest @ .., last] if last.eq_ignore_ascii_case("world") => (Frame::World, rest),
         _ => (Frame::Target, words),
@@ -72,9 +73,9 @@ fn follow(words: &[&str]) -> Result<Action, ParseError> {
         Some((name, offset)) if offset.iter().all(|word| word.parse::<f32>().is_ok()) => {
             (name, numbers(Verb::Follow, offset)?.into(), frame)
         }
-        _ => (words, USUAL_OFFSET, Frame::Target),
+        _ => (words, usual, Frame::Target),
     };
-    Ok(Action::Follow { target: target(Verb::Follow, name)?, offset, frame })
+    Ok((target(Verb::Follow, name)?, offset, frame))
 }
 
 fn ticks(word: &str, tick_rate: u32) -> Option<u32> {
@@ -94,7 +95,10 @@ impl Action {
             (Verb::Go, _) => Self::Go(Vec2::from(numbers(verb, &words)?)),
             (Verb::Face, _) => Self::Face(Vec2::from(numbers(verb, &words)?)),
             (Verb::Use, _) => Self::Use(Vec3::from(numbers(verb, &words)?)),
-            (Verb::Follow, _) => follow(&words)?,
+            (Verb::Follow, _) => {
+                let (target, offset, frame) = follow(&words, USUAL_OFFSET)?;
+                Self::Follow { target, offset, frame }
+            }
             (Verb::Take, _) => Self::Take(target(verb, &words)?),
             (Verb::Give, _) => Self::Give(target(verb, &words)?),
             (Verb::Hit, _) => Self::Hit(target(verb, &words)?),

@@ -106,6 +106,8 @@ pub struct Raised {
     pub event: Event,
     /// A mod made the player press or touch this, so its handler gets no standing over their body.
     pub is_forced: bool,
+    /// The action that ended was a `goto` or a `chase`.
+    pub routed: Option<Box<crate::RoutedEnding>>,
 }
 
 /// An entity as it was when an event was raised.

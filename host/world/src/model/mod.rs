@@ -12,6 +12,7 @@ mod ids;
 mod message;
 mod player;
 mod recovery;
+mod route;
 mod settings;
 
 pub use self::action::*;
@@ -27,4 +28,5 @@ pub use self::ids::*;
 pub use self::message::*;
 pub use self::player::*;
 pub use self::recovery::*;
+pub use self::route::*;
 pub use self::settings::Settings;

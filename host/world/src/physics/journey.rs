@@ -19,6 +19,7 @@ pub(crate) struct Journey {
     fruitless_ticks: u32,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) enum Progress {
     UnderWay,
     Arrived,

@@ -19,6 +19,7 @@ mod placing;
 mod query;
 mod riding;
 mod sight;
+mod solids;
 mod step;
 mod surface;
 mod surroundings;
@@ -35,6 +36,7 @@ pub(crate) use self::journey::{Journey, Progress, step_toward};
 use self::piles::PileCosts;
 pub use self::query::RayHit;
 use self::riding::Platforms;
+pub(crate) use self::surroundings::WALKABLE;
 use self::walk::Stance;
 use crate::context::Context;
 use crate::entities::{Class, Entities, Entity};
@@ -62,6 +64,8 @@ pub(crate) struct Physics {
     pile_costs: PileCosts,
     arrivals: Arrivals,
     platforms: Platforms,
+    /// Absent until something asks.
+    changed_solids: Option<Vec<(Slot, Aabb)>>,
     /// Estimated nanoseconds spent in this step on finding free spots for players.
     spent_on_escapes: u64,
 }
@@ -118,6 +122,7 @@ impl Physics {
             pile_costs: PileCosts::new(cx.mods.len()),
             arrivals: Arrivals::new(),
             platforms: Platforms::new(&cx.mods),
+            changed_solids: None,
             spent_on_escapes: 0,
         }
     }

@@ -60,6 +60,12 @@ impl PhysicsMut<'_> {
         let (grid, reporting) = self.physics.grid_for(entity.class());
         let old = grid.put(entity.owner, entry);
         *reporting += usize::from(contact && old.is_none());
+        if obstructs {
+            let left = old.map(|it| it.bounds).filter(|it| *it != entry.bounds);
+            left.into_iter()
+                .chain([entry.bounds])
+                .for_each(|it| self.physics.note_changed_solid(slot, it));
+        }
         let motion = &mut self.physics.motions[slot];
         if !motion.disturbed && (obstructs || self.physics.reporting != [0; 2]) {
             motion.disturbed = true;
@@ -200,6 +206,7 @@ impl PhysicsMut<'_> {
             self.physics.platforms.note_move(self.entities[slot].payer(), slot);
         }
         if old.obstructs {
+            self.physics.note_changed_solid(slot, old.bounds);
             self.physics.disturbed.push(self.entities[slot].payer(), (slot, old.bounds));
         }
     }

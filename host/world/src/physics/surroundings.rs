@@ -25,7 +25,7 @@ pub(super) const SKIN: f32 = 0.002;
 /// Boxes that overlap by less than this merely touch.
 pub(super) const TOUCH: f32 = 1e-4;
 /// The cosine of the steepest slope that can be stood on, a little over 45°.
-pub(super) const WALKABLE: f32 = 0.7;
+pub(crate) const WALKABLE: f32 = 0.7;
 const MAX_PIECES: usize = 16;
 const MAX_ADVANCES: usize = 12;
 const MAX_PUSHES: usize = 4;

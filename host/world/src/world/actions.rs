@@ -13,7 +13,7 @@ impl World {
         mobile: EntityId,
         action: Action,
     ) -> Result<ActionId, Refusal> {
-        self.enqueue_task(caller, mobile, Task::Action(action))
+        self.enqueue_task(caller, mobile, (Task::Action(action), None))
     }
 
     /// Adds a script step. Its turn raises [`crate::Event::ScriptStep`], and the queue then waits for
@@ -23,14 +23,14 @@ impl World {
             .who
             .as_mod()
             .ok_or_else(|| refusal!(Impossible, "only a mod has script steps"))?;
-        self.enqueue_task(caller, mobile, Task::Step(of))
+        self.enqueue_task(caller, mobile, (Task::Step(of), None))
     }
 
-    fn enqueue_task(
+    pub(super) fn enqueue_task(
         &mut self,
         caller: Caller,
         mobile: EntityId,
-        task: Task,
+        task: (Task, Option<crate::RoutedAction>),
     ) -> Result<ActionId, Refusal> {
         self.entities.mobile(&self.cx, caller, mobile, Access::Act)?;
         let asker = caller.who.as_mod().map_or(Asker::Operator, Asker::Mod);
@@ -52,7 +52,7 @@ impl World {
 
     /// A mobile's tasks, the running one first.
     pub fn queue(&self, mobile: EntityId) -> impl Iterator<Item = &Task> {
-        self.actions.tasks(mobile.slot)
+        self.actions.tasks(mobile.slot).map(|(task, _)| task)
     }
 
     /// The handler of a script step has returned. A step that no longer waits is ignored.

@@ -18,6 +18,7 @@ mod guards;
 mod personas;
 mod players;
 mod recovery;
+mod routes;
 mod saves;
 mod senses;
 mod teleport;
@@ -37,6 +38,7 @@ use crate::guards::Guards;
 use crate::physics::{Physics, PhysicsMut};
 use crate::players::Players;
 use crate::random::RandomStreams;
+use crate::routes::Routes;
 use crate::timers::Timers;
 use crate::units::Units;
 use crate::verbs::ModVerbs;
@@ -50,6 +52,7 @@ pub struct World {
     fields: FieldTable,
     entities: Entities,
     physics: Physics,
+    routes: Routes,
     players: Players,
     timers: Timers,
     units: Units,
@@ -75,6 +78,7 @@ impl World {
             entities: Entities::new(&cx),
             physics: Physics::new(&cx, catalog.map.as_ref()),
             players: Players::new(&cx, catalog.map.as_ref()),
+            routes: Routes::default(),
             timers: Timers::default(),
             units: Units::new(&cx),
             cards: Cards::new(&cx),
@@ -107,8 +111,8 @@ impl World {
     /// done in the same tick as an unguarded one.
     pub fn step_actions(&mut self) {
         self.chat.step(&mut self.cx);
-        let Self { units, physics, cx, entities, .. } = self;
-        units.step(&mut PhysicsMut { physics, cx, entities });
+        let Self { units, physics, routes, cx, entities, .. } = self;
+        units.step(&mut PhysicsMut { physics, cx, entities }, routes);
         self.physics_mut().step_rides();
         self.actions_mut().step();
         self.guards.step(&mut self.cx);
@@ -124,6 +128,7 @@ impl World {
         self.units.review_orders(&mut self.cx, &self.entities);
         self.actions_mut().review_walks();
         self.physics_mut().step_contacts();
+        self.routes.step(&self.cx, &self.entities, &mut self.physics);
         self.timers.step(&mut self.cx);
         // Inputs and the step are the host's own work, which no mod should be charged for.
         self.take_work();
@@ -178,7 +183,8 @@ impl World {
     }
 
     fn actions_mut(&mut self) -> ActionsMut<'_> {
-        let Self { actions, cx, entities, physics, players, chat, verbs, guards, .. } = self;
-        ActionsMut { actions, cx, entities, physics, players, chat, verbs, guards }
+        let Self { actions, cx, entities, physics, routes, players, chat, verbs, guards, .. } =
+            self;
+        ActionsMut { actions, cx, entities, physics, routes, players, chat, verbs, guards }
     }
 }

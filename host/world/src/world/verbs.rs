@@ -41,7 +41,11 @@ impl World {
         values::speech(arguments, self.cx.limits.chat_bytes)?;
         if word.eq_ignore_ascii_case("stop") {
             let body = self.players.body(session)?;
-            return Ok(Submitted::Stopped(body.map_or(0, |body| self.actions_mut().stop(body))));
+            let stop = |body| match arguments.eq_ignore_ascii_case("walking") {
+                true => self.actions_mut().stop_walking(body),
+                false => self.actions_mut().stop(body),
+            };
+            return Ok(Submitted::Stopped(body.map_or(0, stop)));
         }
         if Verb::named(word).is_some() {
             let action = Action::parse(line, self.cx.settings.tick_rate)?;
@@ -52,7 +56,7 @@ impl World {
         match verb.kind {
             VerbKind::Queued => {
                 let task = Task::Verb { of: verb.of, name: verb.name, arguments: arguments.into() };
-                return self.submit_task(session, task).map(Submitted::Queued);
+                return self.submit_task(session, (task, None)).map(Submitted::Queued);
             }
             VerbKind::Operator if !is_operator => return Err(LineError::OperatorsOnly),
             VerbKind::Operator => {}
@@ -74,9 +78,11 @@ impl World {
     /// Cancels a player's uses of mods' verbs that wait in a queue or for guards, where `cancels` is true.
     pub fn cancel_verbs(&mut self, session: SessionId, cancels: impl Fn(ModId, &str) -> bool) {
         let waiting = self.guards.open_questions(|hearing| {
-    matches!(hearing.pending, crate::guards::Pending::Verb) && hearing.attempt.actor.session == Some(session)
-        && matches!(&hearing.attempt.what, crate::Guarded::Verb(of, name) if cancels(*of, name))
-});
+            let attempt = &hearing.attempt;
+            matches!(hearing.pending, Pending::Verb)
+                && attempt.actor.session == Some(session)
+                && matches!(&attempt.what, Guarded::Verb(of, name) if cancels(*of, name))
+        });
         for question in waiting {
             self.answer_guard(
                 question,
@@ -94,10 +100,14 @@ impl World {
         session: SessionId,
         action: Action,
     ) -> Result<ActionId, LineError> {
-        self.submit_task(session, Task::Action(action))
+        self.submit_task(session, (Task::Action(action), None))
     }
 
-    fn submit_task(&mut self, session: SessionId, task: Task) -> Result<ActionId, LineError> {
+    pub(super) fn submit_task(
+        &mut self,
+        session: SessionId,
+        task: (Task, Option<crate::RoutedAction>),
+    ) -> Result<ActionId, LineError> {
         let body = self.players.body(session)?.ok_or(LineError::NoBody)?;
         self.actions_mut().admit(body, Asker::Player(session), None, task)
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 /// Each may use those before it. Plain values, which any may use, are left out.
-const ORDER: &str = "work context random fair_queues geometry entities physics players \
+const ORDER: &str = "work context random fair_queues geometry entities physics routes players \
                      timers units cards chat verbs guards actions world";
 
 fn code_in(path: &Path) -> String {

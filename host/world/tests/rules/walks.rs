@@ -1,4 +1,4 @@
-//! Straight walks over seeded terrain. `ROOST_LONG=1` takes 10,000, and `ROOST_SEED=N` one terrain's.
+//! Straight and routed walks over seeded terrain. `ROOST_LONG=1` takes 10,000, and `ROOST_SEED=N` one terrain's.
 
 use std::sync::Arc;
 
@@ -10,11 +10,11 @@ use crate::terrain::{Dice, Terrain, node};
 const WALKS_EACH: u64 = 10;
 const WALKERS: [&str; 6] = ["character", "pig", "ball", "drum", "mouse", "gem"];
 
-fn world_on(nodes: Vec<Node>, tick_rate: u32) -> World {
+pub fn world_on(nodes: Vec<Node>, tick_rate: u32) -> World {
     let map = Map { scene: Arc::new(Scene { nodes }), spawn_points: Vec::new() };
     let settings = Settings { tick_rate, ..Settings::default() };
     let mut limits = Limits::default();
-    limits.physics_work_us = 1_000_000;
+    (limits.physics_work_us, limits.route_work_us) = (1_000_000, 1_000_000);
     let mut world = World::new(Catalog { map: Some(map), ..catalog() }, limits, settings);
     let creature = |name, shape| archetype(name, shape, Some(Kind::Creature));
     world.add_archetype(creature("ball", Shape::Sphere { radius: 0.5 }));
@@ -34,7 +34,7 @@ fn ground(world: &World, at: Vec2) -> f32 {
 }
 
 /// Describes each walk on this seed's terrain that did not arrive on the ground, or not in good time.
-fn failed_walks(seed: u64) -> Vec<String> {
+fn failed_walks(seed: u64, is_routed: bool) -> Vec<String> {
     let dice = &mut Dice::new(seed);
     let Terrain { description, nodes, centre, reach } = Terrain::new(dice);
     let rate = dice.pick(&[64, 64, 64, 20]);
@@ -50,7 +50,10 @@ fn failed_walks(seed: u64) -> Vec<String> {
         let walker = world.put(name, [from.x, ground(&world, from) + height, from.y]);
         world.set_speed(ME, walker, speed).unwrap();
         world.run(rate / 2);
-        world.enqueue(ME, walker, Action::Go(to)).unwrap();
+        match is_routed {
+            true => world.enqueue_routed(ME, walker, RoutedAction::Goto(to.into())).unwrap(),
+            false => world.enqueue(ME, walker, Action::Go(to)).unwrap(),
+        };
         let ticks = ((1.5 * from.distance(to) / speed + 1.5) * rate as f32) as u32;
         let outcome = (0..ticks).flat_map(|_| world.run(1)).find_map(|event| match event {
             Event::ActionEnded { outcome, .. } => Some(outcome),
@@ -75,12 +78,23 @@ fn failed_walks(seed: u64) -> Vec<String> {
 /// GND-1
 #[test]
 fn every_walk_over_ground_of_up_to_45_degrees_arrives() {
+    assert_walks_arrive(false);
+}
+
+/// NAV-1
+#[test]
+fn a_route_is_found_over_all_ground_that_can_be_walked() {
+    assert_walks_arrive(true);
+}
+
+fn assert_walks_arrive(is_routed: bool) {
     let walks = if std::env::var_os("ROOST_LONG").is_some() { 10_000 } else { 400 };
     let seeds = match std::env::var("ROOST_SEED") {
         Ok(seed) => vec![seed.parse().unwrap()],
         Err(_) => (0..walks / WALKS_EACH).collect(),
     };
-    let failures: Vec<_> = seeds.into_iter().flat_map(failed_walks).collect();
+    let failures: Vec<_> =
+        seeds.into_iter().flat_map(|seed| failed_walks(seed, is_routed)).collect();
     assert!(failures.is_empty(), "{} walks failed:\n{}", failures.len(), failures.join("\n"));
 }
 

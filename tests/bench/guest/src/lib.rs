@@ -1,5 +1,6 @@
 //! The mod that the benchmarks run. Its settings say what it does.
 
+mod chasers;
 mod flood;
 mod swarm;
 #[path = "../../workloads.rs"]
@@ -47,6 +48,7 @@ impl ServerMod for Worker {
                     Point::new(9000.0, 5000.0),
                 )?;
             }
+            "chasers" => chasers::start()?,
             "props" => verbs::operator("touches", "", |me: &mut Self, _, _, _| {
                 info!("touches {}", me.touches);
                 Ok(())

@@ -19,19 +19,32 @@ const OPENED: &str = "opened";
 #[derive(Default, Serialize, Deserialize)]
 struct Bank {}
 
+/// What is mailed. Mail from an earlier version of this mod is text.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Notice {
+    Paid { by: String, coins: u64 },
+    Text(String),
+}
+
 impl ServerMod for Bank {
     fn init(&mut self) -> Result {
         let teller = Entity::spawn("teller", vec3(7.0, 0.8, -9.0), 0.0)?;
-        Ok(teller.set_label(Label { offset: Vec3::Y * 1.4, ..Label::from("Bank") })?)
+        Ok(teller.set_label(Label { offset: Vec3::Y * 1.4, ..Label::from("Bank · Banco") })?)
     }
 
     fn start(&mut self) -> Result {
-        verbs::pure("balance", "balance: count your coins", |_: &mut Self, _, player, _| {
-            tell_balance(player)
-        })?;
-        verbs::queued("pay", "pay NAME COINS: hand coins to someone, here or away", Self::pay)?;
+        verbs::pure("balance", "", |_: &mut Self, _, player, _| tell_balance(player))?;
+        verbs::queued("pay", "", Self::pay)?;
         verbs::operator("audit", "audit: check that the accounts add up", Self::audit)?;
-        mail::on_mail(|_: &mut Self, _, player, notice: String| Ok(player.tell(&notice)?));
+        mail::on_mail(|_: &mut Self, _, player, notice| {
+            Ok(match notice {
+                Notice::Paid { by, coins } => {
+                    player.message(text!("paid-you", name = by, coins = coins))
+                }
+                Notice::Text(text) => player.tell(&text),
+            }?)
+        });
         script(old_balances::move_all());
         Ok(())
     }
@@ -49,18 +62,18 @@ impl Bank {
     fn pay(&mut self, _: &Context, player: &Player, arguments: &str) -> Result {
         let order = arguments.rsplit_once(char::is_whitespace);
         let order = order.and_then(|(name, coins)| Some((name.trim(), coins.parse().ok()?)));
-        let Some((name, amount @ 1..)) = order else { decline!("Try `pay NAME COINS`.") };
+        let Some((name, amount @ 1..)) = order else { return player.decline(text!("pay-usage")) };
         let (payer, payee) = (player.account()?, accounts::named(name)?);
         if payer == payee.id {
-            decline!("Those coins are yours already.");
+            return player.decline(text!("yours-already"));
         }
 
         [payer, payee.id].into_iter().try_for_each(open_account)?;
         economy::transfer(&wallet(payer), &wallet(payee.id), &coins(amount), "a payment")?;
-        mail::send(payee.id, &format!("{} paid you {amount} coins.", player.name()))?;
+        mail::send(payee.id, &Notice::Paid { by: player.name(), coins: amount })?;
         let left = economy::balance(&wallet(payer), COINS)?;
         storage::try_commit()?;
-        Ok(player.tell(&format!("You paid {} {amount} coins, and have {left}.", payee.name))?)
+        Ok(player.message(text!("you-paid", name = payee.name, coins = amount, left = left))?)
     }
 
     fn audit(&mut self, _: &Context, operator: Option<&Player>, _: &str) -> Result {
@@ -97,7 +110,7 @@ fn open_account(account: UserId) -> Result {
 
 fn tell_balance(player: &Player) -> Result {
     let balance = economy::balance(&wallet(player.account()?), COINS)?;
-    Ok(player.tell(&format!("You have {balance} coins."))?)
+    Ok(player.message(text!("balance", coins = balance))?)
 }
 
 server_mod!(Bank);

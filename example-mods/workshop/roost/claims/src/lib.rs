@@ -4,6 +4,8 @@
 use roost_sdk::guards::{Area, Attempt, Guard, Verdict};
 use roost_sdk::prelude::*;
 
+provide_service!(Claims, "roost:claims/plots@0.1.0");
+
 const GUARD: &str = "plots";
 /// A plot's side, and how far it reaches up and down, in metres.
 const SIDE: f32 = 8.0;
@@ -62,14 +64,10 @@ impl ServerMod for Claims {
         let areas: Result<Vec<_>> = claims.map(|claim| Ok(claim?.1.plot.area())).collect();
         guards::add_boxes(GUARD, &areas?)?;
 
-        verbs::queued("claim", "claim: make the plot that you stand on yours", Self::claim)?;
-        verbs::queued("unclaim", "unclaim: give up the plot that you stand on", Self::unclaim)?;
-        verbs::queued(
-            "trust",
-            "trust NAME: let someone act on your plots",
-            |_: &mut Self, _, player, name| set_trust(player, name, true),
-        )?;
-        verbs::queued("distrust", "distrust NAME: end that", |_: &mut Self, _, player, name| {
+        verbs::queued("claim", "", Self::claim)?;
+        verbs::queued("unclaim", "", Self::unclaim)?;
+        verbs::queued("trust", "", |_: &mut Self, _, player, name| set_trust(player, name, true))?;
+        verbs::queued("distrust", "", |_: &mut Self, _, player, name| {
             set_trust(player, name, false)
         })?;
         Ok(())
@@ -83,7 +81,10 @@ impl Claims {
             if let Some(owner) = Plot::at(place).owner()?
                 && !is_welcome(attempt, owner)?
             {
-                return Ok(Verdict::deny(format!("This plot is {}'s.", name_of(owner))));
+                let reason = text!("not-welcome", name = name_of(owner));
+                let reason =
+                    attempt.actor.session.map(|player| player.render(reason)).transpose()?;
+                return Ok(Verdict::Deny(reason.unwrap_or("the plot is claimed".into())));
             }
         }
         Ok(Verdict::Allow)
@@ -92,26 +93,36 @@ impl Claims {
     fn claim(&mut self, _: &Context, player: &Player, _: &str) -> Result {
         let (owner, plot) = (player.account()?, Plot::under(player)?);
         if let Some(holder) = plot.owner()? {
-            decline!("This plot is {}'s already.", name_of(holder));
+            return player.decline(text!("taken", name = name_of(holder)));
         } else if storage::account(owner).keys("plot/").len() >= self.plots_each {
-            decline!("You may have {} plots. `unclaim` one first.", self.plots_each);
+            return player.decline(text!("too-many", count = self.plots_each));
         }
         storage::shared().set(&plot.key(), &Claim { plot, owner })?;
         storage::account(owner).set(&plot.key(), &())?;
         let (x, z) = (plot.0 as f32 * SIDE, plot.1 as f32 * SIDE);
-        player.tell(&format!("The plot from {x} {z} to {} {} is yours.", x + SIDE, z + SIDE))?;
+        player.message(text!(
+            "claimed",
+            from = format!("{x} {z}"),
+            to = format!("{} {}", x + SIDE, z + SIDE)
+        ))?;
         Ok(guards::add_boxes(GUARD, &[plot.area()])?)
     }
 
     fn unclaim(&mut self, _: &Context, player: &Player, _: &str) -> Result {
         let (owner, plot) = (player.account()?, Plot::under(player)?);
         if plot.owner()? != Some(owner) {
-            decline!("This plot is not yours.");
+            return player.decline(text!("not-yours"));
         }
         storage::shared().delete(&plot.key())?;
         storage::account(owner).delete(&plot.key())?;
-        player.tell("This plot is free again.")?;
+        player.message(text!("freed"))?;
         Ok(guards::remove_boxes(GUARD, &[plot.area()])?)
+    }
+}
+
+impl plots::Provider for Claims {
+    fn count(&mut self, account: plots::Uuid) -> Result<u32> {
+        Ok(storage::account(account.into()).keys("plot/").len() as u32)
     }
 }
 
@@ -123,7 +134,7 @@ fn is_welcome(attempt: &Attempt, owner: UserId) -> Result<bool> {
 
 fn set_trust(player: &Player, name: &str, trusts: bool) -> Result {
     if name.is_empty() {
-        decline!("Say whom, as in `trust bob`.");
+        return player.decline(text!("say-whom"));
     }
     let (friends, friend) = (storage::account(player.account()?), accounts::named(name)?);
     let key = format!("friend/{}", friend.id);
@@ -131,8 +142,7 @@ fn set_trust(player: &Player, name: &str, trusts: bool) -> Result {
         true => friends.set(&key, &())?,
         false => friends.delete(&key)?,
     }
-    let may = if trusts { "may" } else { "may no longer" };
-    Ok(player.tell(&format!("{} {may} act on your plots.", friend.name))?)
+    Ok(player.message(text!(if trusts { "trusted" } else { "distrusted" }, name = friend.name))?)
 }
 
 fn name_of(account: UserId) -> String {

@@ -18,9 +18,9 @@ struct Round {
 impl ServerMod for Round {
     fn init(&mut self) -> Result {
         self.courier = Entity::spawn("courier", STALL.at_height(0.8), 0.0)?;
-        self.courier.set_label("Courier")?;
+        self.courier.set_label("Courier · Recadero")?;
         self.baker = Entity::spawn("baker", STALL.at_height(0.8) + Vec3::X * 1.5, 0.0)?;
-        Ok(self.baker.set_label("Baker")?)
+        Ok(self.baker.set_label("Baker · Panadero")?)
     }
 
     fn start(&mut self) -> Result {
@@ -55,7 +55,11 @@ impl Round {
         let mut waiting = self.courier.sense(3.0)?;
         waiting.retain(|it| it.mobile && it.carrying.is_none());
         if let Some(taker) = waiting.into_iter().min_by_key(|it| it.session.is_none()) {
-            self.courier.enqueue(Action::Say(format!("An apple for you, {}!", taker.name)))?;
+            let greeting = match taker.session {
+                Some(player) => Action::Say(player.render(text!("for-you", name = &taker.name))?),
+                None => Action::Say(format!("An apple for you, {}!", taker.name)),
+            };
+            self.courier.enqueue(greeting)?;
             self.courier.enqueue(Action::Give(taker.key))?;
         }
         self.courier.enqueue(Action::Wait(seconds(15.0)))?;

@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 
 use roost_sdk::actions::Deed;
 use roost_sdk::prelude::*;
+use roost_sdk::texts::Text;
 
 use crate::rounds::Phase;
 use crate::team::{Side, Team};
@@ -60,8 +61,8 @@ impl ServerMod for CaptureTheFlag {
 
     fn start(&mut self) -> Result {
         self.settings = settings::get()?;
-        verbs::queued("play", "play [red|blue]: join capture the flag", Self::play)?;
-        verbs::queued("resign", "resign: leave capture the flag", Self::resign)?;
+        verbs::queued("play", "", Self::play)?;
+        verbs::queued("resign", "", Self::resign)?;
         actions::require_approval("take", Self::approve_take)?;
         actions::require_approval("give", Self::approve_give)?;
         actions::on_completed(Self::judge_deed);
@@ -87,7 +88,8 @@ impl ServerMod for CaptureTheFlag {
             let name = name.clone();
             self.sides[team as usize].points += 1;
             self.return_flag(team.other())?;
-            self.announce(&format!("{name} scores for {team}"))?;
+            info!("{name} scores for {team}");
+            self.announce(text!("scores", name = &name, team = team.to_string()))?;
             signal::raise(&scoreboard::Scored { team: team.to_string(), player: name })?;
             self.advance_phase(context.now)?;
         }
@@ -98,41 +100,41 @@ impl ServerMod for CaptureTheFlag {
 impl CaptureTheFlag {
     fn play(&mut self, _: &Context, player: &Player, wish: &str) -> Result {
         if let Some(member) = self.members.get(&player.session()) {
-            decline!("You play for {} already.", member.team);
+            return player.decline(text!("playing-already", team = member.team.to_string()));
         }
         let team = match wish {
             "" => Team::BOTH.into_iter().min_by_key(|&team| self.size_of(team)),
             name => Team::named(name),
         };
-        let Some(team) = team else { decline!("The teams are red and blue.") };
+        let Some(team) = team else { return player.decline(text!("teams")) };
         let (name, body) = (player.name(), player.body()?);
         let own_color = body.color()?;
         body.set_color(team.color())?;
         body.set_label(format!("{name} ({team})"))?;
         send_home(player.session(), team);
         self.members.insert(player.session(), Member { name: name.clone(), team, own_color });
-        self.announce(&format!("{name} plays for {team}"))
+        self.announce(text!("plays", name = name, team = team.to_string()))
     }
 
     fn resign(&mut self, _: &Context, player: &Player, _: &str) -> Result {
         let Some(member) = self.members.remove(&player.session()) else {
-            decline!("You are not playing.");
+            return player.decline(text!("not-playing"));
         };
         let body = player.body()?;
         body.set_color(member.own_color)?;
         body.set_label(Label::default())?;
         body.enqueue(Action::Drop)?;
-        self.announce(&format!("{} has resigned", member.name))
+        self.announce(text!("resigned", name = member.name))
     }
 
     fn approve_take(&mut self, _: &Context, deed: &Deed) -> Result {
         let Some(owner) = self.owner_of_flag(deed) else { return Ok(()) };
         match deed.actor.session.and_then(|player| self.members.get(&player)) {
-            None => decline!("the flags are for those who `play`"),
-            Some(_) if !self.is_playing() => decline!("the round has not started"),
+            None => refuse(deed, "for-players"),
+            Some(_) if !self.is_playing() => refuse(deed, "not-started"),
             Some(member) if member.team == owner => {
                 self.return_flag(owner)?;
-                decline!("your own flag goes back to its base");
+                refuse(deed, "own-flag")
             }
             Some(_) => Ok(()),
         }
@@ -142,7 +144,7 @@ impl CaptureTheFlag {
         let receiver = deed.target.and_then(|target| self.members.get(&target.session?));
         match self.owner_of_flag(deed) {
             Some(owner) if receiver.is_none_or(|it| it.team == owner) => {
-                decline!("a flag can be passed only to a teammate")
+                refuse(deed, "teammates-only")
             }
             _ => Ok(()),
         }
@@ -154,18 +156,18 @@ impl CaptureTheFlag {
         let victim = member(deed.target.and_then(|target| target.session));
         match (deed.verb.as_str(), victim, self.owner_of_flag(deed)) {
             ("take", _, Some(owner)) => {
-                self.announce(&format!("{} has the {owner} flag", actor.name))
+                self.announce(text!("has-flag", name = &actor.name, team = owner.to_string()))
             }
             ("hit", Some((player, tagged)), _)
                 if self.is_playing() && tagged.team != actor.team =>
             {
                 let (team, flag) = (actor.team, self.sides[actor.team as usize].flag);
-                self.announce(&format!("{} tags {}", actor.name, tagged.name))?;
+                self.announce(text!("tags", name = &actor.name, other = &tagged.name))?;
                 if let Some(flag) = flag
                     && carries(player, flag, &attacker.body()?)?
                 {
                     self.return_flag(team)?;
-                    self.announce(&format!("the {team} flag is back at its base"))?;
+                    self.announce(text!("flag-back", team = team.to_string()))?;
                 }
                 send_home(player, team.other());
                 Ok(())
@@ -187,10 +189,14 @@ impl CaptureTheFlag {
         self.members.values().filter(|member| member.team == team).count()
     }
 
-    fn announce(&self, news: &str) -> Result {
-        info!("{news}");
-        Ok(self.members.keys().try_for_each(|player| player.tell(news))?)
+    fn announce(&self, news: Text) -> Result {
+        Ok(self.members.keys().try_for_each(|player| player.message(news.clone()))?)
     }
+}
+
+fn refuse(deed: &Deed, message: &str) -> Result {
+    let Some(player) = deed.actor.session else { decline!("the flags are for players") };
+    decline!("{}", player.render(text!(message))?)
 }
 
 /// Whether `player`, who is close to `witness`, carries `item`.

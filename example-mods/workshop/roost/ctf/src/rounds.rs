@@ -33,7 +33,7 @@ impl CaptureTheFlag {
         match self.phase {
             Phase::Waiting if manned => {
                 self.phase = Phase::Countdown { until: now + seconds(COUNTDOWN_SECONDS).0 };
-                self.announce(&format!("round {} starts in {COUNTDOWN_SECONDS} s", self.round + 1))
+                self.announce(text!("starts", round = self.round + 1, seconds = COUNTDOWN_SECONDS))
             }
             Phase::Countdown { .. } if !manned => {
                 self.phase = Phase::Waiting;
@@ -54,7 +54,7 @@ impl CaptureTheFlag {
         }
         let teams = Team::BOTH.map(|team| team.to_string()).into();
         signal::raise(&RoundStarted { round: self.round, teams })?;
-        self.announce("go! Bring their flag to your base, and `hit` to tag")
+        self.announce(text!("go"))
     }
 
     fn end_round(&mut self) -> Result {

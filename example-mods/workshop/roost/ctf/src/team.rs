@@ -44,7 +44,7 @@ impl Team {
         let base = Entity::spawn("base", self.base().at_height(0.1), 0.0)?;
         base.set_id(&self.to_string())?;
         base.set_color(self.color().with_alpha(0.5))?;
-        let text = format!("Type `play {self}` to join");
+        let text = format!("/play {self}");
         Ok(base.set_label(Label { offset: Vec3::Y * 2.5, ..text.into() })?)
     }
 }

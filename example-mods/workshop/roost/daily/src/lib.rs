@@ -40,8 +40,8 @@ fn rank_key(days: u32, account: UserId) -> String {
 impl ServerMod for Daily {
     fn start(&mut self) -> Result {
         *self = settings::get()?;
-        verbs::queued("daily", "daily: collect today's coins", Self::collect)?;
-        verbs::pure("top", "top: who has collected on most days", Self::top)?;
+        verbs::queued("daily", "", Self::collect)?;
+        verbs::pure("top", "", Self::top)?;
         Ok(())
     }
 }
@@ -55,7 +55,7 @@ impl Daily {
         let visits: Visits = storage::account(account).get("visits")?.unwrap_or_default();
         if visits.last_day >= Some(today) {
             let hours = ((today + 1) * DAY - now + HOUR - 1) / HOUR;
-            decline!("You have had today's coins. There are more in {hours} h.");
+            return player.decline(text!("too-soon", hours = hours));
         }
 
         let days = visits.days + 1;
@@ -65,17 +65,13 @@ impl Daily {
         let reward = Money { amount: self.reward, currency: "coins".into() };
         economy::mint(&Holder::Account(account.into()), &reward, "the daily reward")?;
         storage::try_commit()?;
-        Ok(player.tell(&format!("Here are {} coins, for day {days}.", self.reward))?)
+        Ok(player.message(text!("collected", coins = self.reward, days = days))?)
     }
 
     fn top(&mut self, _: &Context, player: &Player, _: &str) -> Result {
         let ranks = storage::shared().range::<(UserId, u32)>("rank/").descending().take(10);
         let ranks = ranks.collect::<Result<Vec<_>>>()?;
-        player.tell(if ranks.is_empty() {
-            "Nobody has collected yet."
-        } else {
-            "Days collected:"
-        })?;
+        player.message(text!(if ranks.is_empty() { "nobody" } else { "ranking" }))?;
         for (place, (_, (account, days))) in (1..).zip(ranks) {
             let name = accounts::get(account).map(|account| account.name).unwrap_or_default();
             player.tell(&format!("{place}. {name}: {days}"))?;

@@ -1,10 +1,15 @@
-//! A door that sinks into the ground when used, and a pad that throws players into the air.
+//! Doors that sink into the ground when used, and a pad that throws players into the air.
 //!
 //! The mod may move its own door at any time. It may move a player only while it handles that
 //! player's own use or touch, which is what the pad relies on.
 
+use std::f32::consts::FRAC_PI_2;
+
 use roost_sdk::prelude::*;
 
+/// The hut's door, and the town's south gate.
+const DOORS: [(Vec3, f32); 2] =
+    [(vec3(-14.15, 1.2, -4.0), 0.0), (vec3(0.0, 1.2, 20.25), FRAC_PI_2)];
 const DOOR_TRAVEL: Vec3 = vec3(0.0, 2.35, 0.0);
 const OPEN_SECONDS: f32 = 3.0;
 const LAUNCH_HEIGHT: f32 = 6.0;
@@ -19,15 +24,15 @@ struct Doors {}
 impl ServerMod for Doors {
     fn init(&mut self) -> Result {
         // mod.toml has these saved, so after the first session they are here already.
-        if Entity::find("door")?.is_empty() {
-            let door = Entity::spawn("door", vec3(-14.15, 1.2, -4.0), 0.0)?;
+        for (position, yaw) in DOORS.into_iter().skip(Entity::find("door")?.len()) {
+            let door = Entity::spawn("door", position, yaw)?;
             mark(&door, SHUT)?;
-            door.set_label(Label { offset: Vec3::Y * 1.8, ..Label::from("Door: use me") })?;
+            door.set_label(Label { offset: Vec3::Y * 1.8, ..Label::from("Door · Puerta") })?;
         }
         if Entity::by_id("pad")?.is_none() {
             let pad = Entity::spawn("launch-pad", vec3(-10.0, 0.1, 2.0), 0.0)?;
             pad.set_id("pad")?;
-            pad.set_label("Launch pad")?;
+            pad.set_label("Launch pad · Trampolín")?;
         }
         Ok(())
     }

@@ -52,7 +52,7 @@ impl Farm {
     fn grow_puffball(&mut self) -> Result {
         if self.puffball.and_then(Entity::by_key).is_none() {
             let puffball = Entity::spawn("puffball", NEST, 0.0)?;
-            puffball.set_label("Puffball: do not touch")?;
+            puffball.set_label("Do not touch · No tocar")?;
             self.puffball = Some(puffball.key()?);
         }
         Ok(())

@@ -21,11 +21,7 @@ impl ServerMod for Greeter {
         let theirs = storage::profile(profile);
         let visits = theirs.get("visits")?.unwrap_or(0_u32) + 1;
         theirs.set("visits", &visits)?;
-        player.tell(&match visits {
-            1 => format!("Welcome, {name}! Type `help` to see what you can do."),
-            _ => format!("Welcome back, {name}! This is visit {visits}."),
-        })?;
-        Ok(())
+        Ok(player.message(text!("welcome", name = name, visits = visits))?)
     }
 
     fn on_leave(&mut self, _: &Context, player: &Player, _: LeaveReason) -> Result {

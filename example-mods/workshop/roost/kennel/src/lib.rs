@@ -1,15 +1,18 @@
 //! Dogs and cats, and the verb by which players call any pet, of this mod or another.
 
+use std::collections::BTreeSet;
+
 use roost_sdk::chat::Volume;
 use roost_sdk::pets::{self, Behaviour, Kind, Message, Pets, Species};
 use roost_sdk::prelude::*;
 
-const CALL_HELP: &str =
-    "call [PET] [ACTION [TARGET]]: command the pets nearby, as in `call dog fetch ball`";
+provide_service!(Kennel, "roost:kennel/calls@0.1.0");
 
 #[derive(Default, Serialize, Deserialize)]
 struct Kennel {
     pets: Pets,
+    #[serde(default)]
+    callers: BTreeSet<SessionId>,
 }
 
 impl ServerMod for Kennel {
@@ -25,7 +28,7 @@ impl ServerMod for Kennel {
     }
 
     fn start(&mut self) -> Result {
-        verbs::queued("call", CALL_HELP, Self::call)?;
+        verbs::queued("call", "", Self::call)?;
         let dog = Species::new("dog", 0.3, 0.4).subtype("beagle").cry("Woof!").digs_up("bone");
         let cat = Species::new("cat", 0.2, 0.3).subtype("tabby").cry("Meow.");
         self.pets.start(|kennel: &mut Self| &mut kennel.pets, [dog, cat])
@@ -44,7 +47,7 @@ impl Kennel {
             let Some(pet) = body.sense(20.0)?.into_iter().find(|it| {
                 it.name.to_lowercase() == wanted || it.archetype.ends_with(&format!("/{wanted}"))
             }) else {
-                decline!("No pet nearby is called {name}, and it is not an action.");
+                return player.decline(text!("no-such-pet", name = name));
             };
             command = command.with("pet", pet.key);
         }
@@ -58,7 +61,18 @@ impl Kennel {
         if Behaviour::named(action) == Some(Behaviour::Follow) {
             command = command.with("offsetR", "<-5,0,0>");
         }
+        if body.sense(20.0)?.iter().any(|it| it.archetype.starts_with("roost:kennel/") && it.mobile)
+        {
+            self.callers.retain(|caller| caller.name().is_some());
+            self.callers.insert(player.session());
+        }
         Ok(body.speak(pets::CHANNEL, Volume::Say, &command.to_string())?)
+    }
+}
+
+impl calls::Provider for Kennel {
+    fn has_called(&mut self, player: u64) -> Result<bool> {
+        Ok(self.callers.contains(&SessionId(player)))
     }
 }
 

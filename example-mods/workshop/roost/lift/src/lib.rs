@@ -31,19 +31,18 @@ struct Lifts {
 
 impl ServerMod for Lifts {
     fn init(&mut self) -> Result {
-        Entity::spawn("lift", vec3(14.0, 0.7, -8.7), 0.0)?.set_label("Lift: use me")?;
+        Entity::spawn("lift", vec3(14.0, 0.7, -8.7), 0.0)?.set_label("Lift · Ascensor")?;
         Ok(())
     }
 
     fn start(&mut self) -> Result {
         let Settings { floors } = settings::get()?;
-        let help = "floor NUMBER: choose where the lift takes you";
-        verbs::pure("floor", help, move |lifts: &mut Self, _, player, number| {
+        verbs::pure("floor", "", move |lifts: &mut Self, _, player, number| {
             let Some(floor) = number.parse().ok().filter(|it| (1..=floors).contains(it)) else {
-                decline!("The floors are 1 to {floors}.");
+                return player.decline(text!("floors", floors = floors));
             };
             lifts.chosen_floors.insert(player.session(), floor);
-            Ok(player.tell(&format!("The lift will take you to floor {floor}."))?)
+            Ok(player.message(text!("chosen", floor = floor))?)
         })?;
         Ok(())
     }
@@ -57,7 +56,7 @@ impl ServerMod for Lifts {
         let (lift, caller) = (target.entity()?, player.session());
         self.rides.retain(|_, ride| ride.is_running());
         if self.rides.contains_key(&lift.key()?) {
-            return Ok(caller.tell("The lift is busy.")?);
+            return Ok(caller.message(text!("busy"))?);
         }
         let floor = self.chosen_floors.get(&caller).copied().unwrap_or(1);
         self.rides.insert(lift.key()?, script(ride(lift, floor, caller)));
@@ -69,14 +68,14 @@ impl ServerMod for Lifts {
 async fn ride(lift: Entity, floor: u8, caller: SessionId) -> Result {
     let field = Field::mount(&lift)?;
     let Some(rider) = capture_rider(&lift, &field, caller)? else {
-        return Ok(caller.tell("The lift finds nobody that it can hold.")?);
+        return Ok(caller.message(text!("nobody"))?);
     };
     match carry(&field, floor).await {
         Ok(()) => info!("{rider} reached floor {floor}"),
         Err(why) => {
             info!("{rider} did not reach floor {floor}: {why}");
             if caller.name().is_some() {
-                caller.tell(&format!("The lift lets go: {why}."))?;
+                caller.message(text!("let-go", why = why.to_string()))?;
             }
         }
     }

@@ -12,7 +12,7 @@ struct Locker {}
 impl ServerMod for Locker {
     fn init(&mut self) -> Result {
         let chest = Entity::spawn("chest", vec3(5.0, 0.4, -13.0), 0.0)?;
-        Ok(chest.set_label(Label { offset: Vec3::Y, ..Label::from("Chest") })?)
+        Ok(chest.set_label(Label { offset: Vec3::Y, ..Label::from("Chest · Cofre") })?)
     }
 
     fn on_interact(&mut self, _: &Context, player: &Player, chest: Target, _: Hit) -> Result {

@@ -34,7 +34,7 @@ impl ServerMod for Manners {
         )?;
         clock::on_alarm(|_: &mut Self, _, alarm| {
             Ok(session::find(&alarm.name)
-                .map_or(Ok(()), |player| player.tell("You may speak again."))?)
+                .map_or(Ok(()), |player| player.message(text!("may-speak")))?)
         });
         Ok(())
     }
@@ -42,11 +42,12 @@ impl ServerMod for Manners {
 
 impl Manners {
     fn judge(&mut self, _: &Context, attempt: &Attempt) -> Result<Verdict> {
-        let end =
-            attempt.actor.session.and_then(|_| clock::alarm(&attempt.actor.name.to_lowercase()));
-        if let Some(left) = end.and_then(|end| end.duration_since(clock::now()).ok()) {
+        if let Some(player) = attempt.actor.session
+            && let Some(end) = clock::alarm(&attempt.actor.name.to_lowercase())
+            && let Ok(left) = end.duration_since(clock::now())
+        {
             let minutes = left.as_secs().div_ceil(60).max(1);
-            return Ok(Verdict::deny(format!("You are silenced for {minutes} min more.")));
+            return Ok(Verdict::Deny(player.render(text!("silenced", minutes = minutes))?));
         }
         Ok(Verdict::Replace(self.clean(attempt.text.as_deref().unwrap_or_default())))
     }

@@ -25,7 +25,7 @@ struct Shop {}
 impl ServerMod for Shop {
     fn init(&mut self) -> Result {
         let keeper = Entity::spawn("keeper", vec3(3.0, 0.9, -13.0), 0.0)?;
-        Ok(keeper.set_label(Label { offset: Vec3::Y * 1.4, ..Label::from("Shop") })?)
+        Ok(keeper.set_label(Label { offset: Vec3::Y * 1.4, ..Label::from("Shop · Tienda") })?)
     }
 
     fn on_interact(&mut self, _: &Context, player: &Player, keeper: Target, _: Hit) -> Result {

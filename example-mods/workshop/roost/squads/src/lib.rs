@@ -1,6 +1,7 @@
 //! Each player drags a box round their own soldiers, and right-clicks to move them.
 //!
-//! The mod only says who is selected. The host takes the click and moves the units every tick.
+//! The mod only says who is selected. The host takes the click, finds each a way and a place to stand,
+//! and moves them every tick.
 
 use std::collections::BTreeMap;
 
@@ -38,10 +39,11 @@ impl ServerMod for Squads {
     fn start(&mut self) -> Result {
         command::bind_action("order", &["mouse:right"])?;
         command::bind_move_action("order")?;
+        routes::route_clicks(true);
         command::bind_target_provider(Self::selected_units);
         command::on_select(Self::select);
         command::on_orders_ended(Self::report);
-        verbs::queued("recruit", "recruit: raise a new squad beside you", Self::recruit)?;
+        verbs::queued("recruit", "", Self::recruit)?;
         Ok(())
     }
 
@@ -72,7 +74,7 @@ impl Squads {
             let unit = Unit::register(&entity, SPEED)?;
             soldiers.push(Soldier { entity, unit, selected: false });
         }
-        soldiers[1].entity.set_label(format!("{}'s squad", player.name()))?;
+        soldiers[1].entity.set_label(format!("⚑ {}", player.name()))?;
         self.squads.insert(player.session(), Squad { place, color, soldiers });
         Ok(())
     }
@@ -84,14 +86,14 @@ impl Squads {
 
     fn select(&mut self, _: &Context, player: &Player, selection: Selection) -> Result {
         let Some(squad) = self.squads.get_mut(&player.session()) else {
-            return Ok(player.tell("You have no soldiers. Type `recruit` to raise some.")?);
+            return Ok(player.message(text!("no-soldiers"))?);
         };
         for soldier in &mut squad.soldiers {
             soldier.selected = selection.contains(soldier.entity.position()?);
             soldier.entity.set_color(if soldier.selected { SELECTED } else { squad.color })?;
         }
         let count = squad.soldiers.iter().filter(|soldier| soldier.selected).count();
-        Ok(player.tell(&format!("{count} selected"))?)
+        Ok(player.message(text!("selected", count = count))?)
     }
 
     fn selected_units(&mut self, _: &Context, player: &Player) -> Result<Vec<Unit>> {
@@ -105,9 +107,9 @@ impl Squads {
             let among = |units: &[Unit]| squad.soldiers.iter().any(|it| units.contains(&it.unit));
             let marching = || squad.soldiers.iter().any(|soldier| soldier.unit.is_moving());
             if among(&ended.stuck) {
-                player.tell("A soldier is stuck.")?;
+                player.message(text!("stuck"))?;
             } else if among(&ended.arrived) && !marching() {
-                player.tell("Your squad has arrived.")?;
+                player.message(text!("arrived"))?;
             }
         }
         Ok(())

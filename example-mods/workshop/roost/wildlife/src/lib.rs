@@ -12,10 +12,10 @@ struct Wildlife {
 impl ServerMod for Wildlife {
     fn init(&mut self) -> Result {
         for x in [-24.0, -22.0, -20.0] {
-            self.pets.spawn("sheep", vec3(x, 0.4, 31.0), 3.0)?;
-            Entity::spawn("grass", vec3(x * 1.5 + 11.0, 0.2, 34.0), 0.0)?;
+            self.pets.spawn("sheep", vec3(x, 0.4, 33.0), 3.0)?;
+            Entity::spawn("grass", vec3(x * 1.5 + 11.0, 0.2, 36.0), 0.0)?;
         }
-        self.pets.spawn("mouse", vec3(18.0, 0.1, 24.0), 3.0)?;
+        self.pets.spawn("mouse", vec3(18.0, 0.1, 33.0), 3.0)?;
         self.pets.spawn("lion", vec3(-36.0, 0.55, -16.0), 5.0)?;
         Ok(())
     }

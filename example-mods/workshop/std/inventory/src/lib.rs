@@ -138,6 +138,10 @@ impl inventory::Provider for Inventory {
         stock::equipped(account.into())?.map(equipment).transpose()
     }
 
+    fn trades(&mut self, account: inventory::Uuid) -> Result<u32> {
+        trade::count(account.into())
+    }
+
     fn show(&mut self, player: u64, container: String, near: inventory::Uuid) -> Result {
         if !is_callers(&container)? {
             decline!("A mod may show only its own containers.");

@@ -12,6 +12,8 @@ use crate::inventory::Holder;
 use crate::screens::account_of;
 use crate::stock::{self, Items};
 
+/// In each account's store: how many it has completed.
+const TRADES: &str = "trades";
 const KINDS_IN_AN_OFFER: usize = 8;
 
 #[derive(Default)]
@@ -169,6 +171,14 @@ fn swap([one, other]: &[Side; 2]) -> Result {
     }
     for (giver, taker) in [(one, other), (other, one)] {
         giver.offer.iter().try_for_each(|items| stock::put(&taker.holder, items))?;
+        if let Holder::Account(account) = giver.holder {
+            storage::account(account.into())
+                .set(TRADES, &count(account.into())?.saturating_add(1))?;
+        }
     }
     Ok(())
+}
+
+pub fn count(account: UserId) -> Result<u32> {
+    Ok(storage::account(account).get(TRADES)?.unwrap_or(0))
 }

@@ -7,6 +7,7 @@ mod dev;
 mod floods;
 #[cfg(target_os = "linux")]
 mod full_disk;
+mod kills;
 mod load;
 mod misbehaviour;
 mod moderation;

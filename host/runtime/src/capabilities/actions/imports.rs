@@ -10,6 +10,15 @@ use crate::capabilities::refused::Refused;
 use crate::kernel::price;
 use crate::messages::Message;
 
+impl From<actions::Frame> for Frame {
+    fn from(frame: actions::Frame) -> Self {
+        match frame {
+            actions::Frame::Target => Self::Target,
+            actions::Frame::World => Self::World,
+        }
+    }
+}
+
 impl From<actions::Action> for Action {
     fn from(action: actions::Action) -> Self {
         let target = |key: Uuid| Target::Key(key.into());
@@ -18,10 +27,7 @@ impl From<actions::Action> for Action {
             actions::Action::Follow(following) => Self::Follow {
                 target: target(following.target),
                 offset: following.offset.into(),
-                frame: match following.frame {
-                    actions::Frame::Target => Frame::Target,
-                    actions::Frame::World => Frame::World,
-                },
+                frame: following.frame.into(),
             },
             actions::Action::Face(point) => Self::Face(point.into()),
             actions::Action::Jump => Self::Jump,

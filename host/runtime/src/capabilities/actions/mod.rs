@@ -4,13 +4,14 @@ mod calls;
 mod imports;
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use roost_world::{ActionId, Asker, Event, ModId, Outcome, Party, SessionId, Submitted, Task};
 
 use self::calls::{Step, Verb};
 use super::call::Batch;
 use super::capability::{PlayerCommand, Shown};
-use super::core::refusal;
+use super::core::{refusal, split};
 use super::exports::{ExportFinder, find_export};
 use super::refused::{Code, Refused};
 use super::{Capability, Core};
@@ -63,7 +64,7 @@ impl Capability for Actions {
     }
 
     fn player_commands(&self) -> &'static [PlayerCommand] {
-        &[("stop", "stop"), ("queue", "queue")]
+        &[("stop", "stop [walking]"), ("queue", "queue")]
     }
 
     fn apply(&mut self, core: &mut Core, input: &Input) -> Option<Result<(), String>> {
@@ -85,7 +86,12 @@ impl Capability for Actions {
                 core.notify(*to, Batch::of(ended(*id, actor, outcome)));
             }
             Event::ActionEnded { to: Asker::Player(player), task, outcome, .. } => {
-                tell_ending(core, *player, task, outcome);
+                let verb = match task {
+                    Task::Action(action) => action.verb().name(),
+                    Task::Verb { name, .. } => name,
+                    Task::Step(_) => return true,
+                };
+                tell_ending(core, *player, verb, task, outcome);
             }
             Event::Completed { to, deed } if core.server_hears(*to, COMPLETED) => {
                 core.notify(*to, Batch::of(action_events::Deed::from(deed)));
@@ -115,14 +121,16 @@ pub(super) fn submit_line(core: &mut Core, by: SessionId, line: &str) -> Shown {
         Err(refusal) => return refusal,
     };
     match core.world.submit_line(by, line, may_use_it) {
-        Ok(Submitted::Stopped(0)) => vec![Message::new("nothing-to-stop")],
+        Ok(Submitted::Stopped(0)) if !split(line).1.eq_ignore_ascii_case("walking") => {
+            vec![Message::new("nothing-to-stop")]
+        }
         Ok(_) => Vec::new(),
         Err(why) => refusal(line, &why),
     }
 }
 
 fn list_queue(core: &Core, of: SessionId) -> Shown {
-    let tasks = core.world.body_of(of).into_iter().flat_map(|body| core.world.queue(body));
+    let tasks = core.world.body_of(of).into_iter().flat_map(|body| core.world.queue_lines(body));
     let mut lines: Shown = (1..)
         .zip(tasks)
         .map(|(place, task)| Message::verbatim(format!("{place}. {task}")))
@@ -140,16 +148,18 @@ fn ended(action: ActionId, actor: &Party, outcome: &Outcome) -> action_events::E
     action_events::Ended { action: action.0, actor: actor.key.into(), outcome }
 }
 
-fn tell_ending(core: &mut Core, player: SessionId, task: &Task, outcome: &Outcome) {
+pub(super) fn tell_ending(
+    core: &mut Core,
+    player: SessionId,
+    verb: &str,
+    task: &dyn Display,
+    outcome: &Outcome,
+) {
     match outcome {
         Outcome::Done => {
-            let verb = match task {
-                Task::Action(action) => action.verb().name().to_owned(),
-                Task::Verb { name, .. } => name.to_string(),
-                Task::Step(_) => return,
-            };
             if let Some(who) = core.participant(player) {
-                core.kernel.report(Report::Done { player: who.name.clone(), verb });
+                core.kernel
+                    .report(Report::Done { player: who.name.clone(), verb: verb.to_owned() });
             }
         }
         Outcome::Failed(why) => core.tell(player, &[messages::failed(task, why)]),

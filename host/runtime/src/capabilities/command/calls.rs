@@ -2,12 +2,12 @@
 
 use std::mem::take;
 
-use roost_world::UnitId;
+use roost_world::{UnitId, Vec2};
 
 use crate::bindings::wit::client_api::{self, InputEdge};
 use crate::bindings::wit::command::Point;
 use crate::bindings::wit::command_events::Guest as Api;
-use crate::capabilities::Core;
+use crate::capabilities::Game;
 use crate::capabilities::call::{Call, Delivery, Recipient, lent_player};
 use crate::kernel::{HalfId, Lane, price};
 
@@ -89,7 +89,7 @@ impl Call for ProvideTargets {
         to.ask(
             |api: &Api, store, ctx| api.call_provide_targets(store, ctx, lent_player()),
             move |game, half, units| {
-                units.into_iter().for_each(|units| send(&mut game.core, half, units, destination));
+                units.into_iter().for_each(|units| send(game, half, units, destination));
             },
         )
     }
@@ -99,13 +99,18 @@ impl Call for ProvideTargets {
     }
 }
 
-fn send(core: &mut Core, half: HalfId, mut units: Vec<u64>, destination: Point) {
+fn send(game: &mut Game, half: HalfId, mut units: Vec<u64>, destination: Point) {
+    let core = &mut game.core;
     let module = core.kernel.halves[half].module;
     if core.world.command_enabled(module) {
         core.kernel.charge(price::bytes(size_of_val(&units[..])));
         units.truncate(core.world.limits().units_per_mod as usize);
         // The point was checked when it was clicked, and unknown units are skipped.
-        let _ = core.world.move_units(module, units.into_iter().map(UnitId), destination.into());
+        let (units, to) = (units.into_iter().map(UnitId), Vec2::from(destination));
+        let _ = match game.capabilities.routes.has_routed_clicks(module) {
+            true => core.world.route_units(module, units, to.into()),
+            false => core.world.move_units(module, units, to),
+        };
     }
 }
 

@@ -26,12 +26,7 @@ impl ClientMod for Display {
             client::set_overlay(&self.headline);
             return Ok(());
         }
-        let best = TOP_PLAYERS.ask(&StandingsQuery { count: 3 })?.entries;
-        let best: Vec<_> = best.iter().map(|it| format!("{} {}", it.player, it.points)).collect();
-        client::set_overlay(&match best.is_empty() {
-            true => "Nobody has scored yet".to_owned(),
-            false => format!("Best: {}", best.join(", ")),
-        });
+        client::set_overlay(&TOP_PLAYERS.ask(&StandingsQuery { count: 3 })?.text);
         Ok(())
     }
 }

@@ -27,7 +27,7 @@ struct Scoreboard {
 impl ServerMod for Scoreboard {
     fn init(&mut self) -> Result {
         self.board = Entity::spawn("board", vec3(0.0, 1.2, -36.0), 0.0)?;
-        self.write_on_board("No match yet")
+        self.write_on_board("Score · Marcador")
     }
 
     fn start(&mut self) -> Result {
@@ -40,7 +40,7 @@ impl ServerMod for Scoreboard {
 
     fn on_join(&mut self, _: &Context, player: &Player) -> Result {
         if !self.teams.is_empty() {
-            signal::raise_to(player.session(), &Headline { text: self.score(), news: false })?;
+            self.show(player.session(), None, false)?;
         }
         Ok(())
     }
@@ -50,42 +50,62 @@ impl Scoreboard {
     fn round_started(&mut self, _: &Context, _: SourceId, started: RoundStarted) -> Result {
         self.round = started.round;
         self.teams = started.teams.into_iter().map(|team| (team, 0)).collect();
-        self.announce(self.score(), false)
+        self.announce(None, false)
     }
 
     fn scored(&mut self, _: &Context, _: SourceId, scored: Scored) -> Result {
         let team = self.teams.iter_mut().find(|(team, _)| *team == scored.team);
         team.with_context(|| format!("no team `{}` plays in this round", scored.team))?.1 += 1;
         *self.players.entry(scored.player).or_default() += 1;
-        self.announce(self.score(), true)
+        self.announce(None, true)
     }
 
     fn round_ended(&mut self, _: &Context, _: SourceId, ended: RoundEnded) -> Result {
-        let verdict = match ended.winner.as_str() {
-            "" => "a draw".to_owned(),
-            winner => format!("{winner} wins"),
-        };
-        self.announce(format!("{}, {verdict}", self.score()), true)
+        self.announce(Some(&ended.winner), true)
     }
 
-    fn top_players(&mut self, _: &Context, _: &Player, query: StandingsQuery) -> Result<Standings> {
+    fn top_players(
+        &mut self,
+        _: &Context,
+        asker: &Player,
+        query: StandingsQuery,
+    ) -> Result<Standings> {
         let entry = |(player, &points): (&String, _)| Entry { player: player.clone(), points };
         let mut entries: Vec<_> = self.players.iter().map(entry).collect();
         entries.sort_by_key(|entry| Reverse(entry.points));
         entries.truncate(LONGEST_LIST.min(query.count as usize));
-        Ok(Standings { entries })
+        let best: Vec<_> =
+            entries.iter().map(|it| format!("{} {}", it.player, it.points)).collect();
+        let text = asker.render(text!(
+            if best.is_empty() { "nobody" } else { "best" },
+            players = best.join(", ")
+        ))?;
+        Ok(Standings { entries, text })
     }
 
     fn score(&self) -> String {
         let teams: Vec<_> =
             self.teams.iter().map(|(team, points)| format!("{team} {points}")).collect();
-        format!("Round {}: {}", self.round, teams.join(", "))
+        teams.join(", ")
     }
 
-    fn announce(&self, text: String, news: bool) -> Result {
-        info!("{text}");
-        self.write_on_board(&text)?;
-        Ok(signal::raise(&Headline { text, news })?)
+    /// `winner` is given once the round is over, and is empty for a draw.
+    fn announce(&self, winner: Option<&str>, news: bool) -> Result {
+        let verdict =
+            winner.map(|it| if it.is_empty() { ", a draw".into() } else { format!(", {it} wins") });
+        info!("Round {}: {}{}", self.round, self.score(), verdict.unwrap_or_default());
+        self.write_on_board(&self.score())?;
+        session::participants().into_iter().try_for_each(|player| self.show(player, winner, news))
+    }
+
+    fn show(&self, player: SessionId, winner: Option<&str>, news: bool) -> Result {
+        let score = player.render(text!("score", round = self.round, teams = self.score()))?;
+        let text = match winner {
+            None => score,
+            Some("") => player.render(text!("drawn", score = score))?,
+            Some(team) => player.render(text!("won", score = score, team = team))?,
+        };
+        Ok(signal::raise_to(player, &Headline { text, news })?)
     }
 
     fn write_on_board(&self, text: &str) -> Result {

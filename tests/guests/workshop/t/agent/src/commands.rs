@@ -65,7 +65,7 @@ pub fn present(name: &str) -> Result<SessionId> {
     session::find(name).context("they are not here")
 }
 
-fn point(x: &str, y: &str, z: &str) -> Result<Vec3> {
+pub fn point(x: &str, y: &str, z: &str) -> Result<Vec3> {
     Ok(vec3(x.parse()?, y.parse()?, z.parse()?))
 }
 
@@ -126,6 +126,7 @@ fn act(words: &[&str], block: &str, store: &mut Store) -> Result {
                 guards::remove_boxes(name, &[area])
             }?;
         }
+        _ if crate::routes::act(words)? => {}
         _ => crate::screens::act(words, &block)?,
     }
     Ok(())

@@ -3,6 +3,7 @@
 
 mod commands;
 mod relay;
+mod routes;
 mod screens;
 
 use roost_sdk::prelude::*;

@@ -1,0 +1,13 @@
+not-welcome = This plot is { $name }'s.
+taken = This plot is { $name }'s already.
+too-many = You may have { $count } plots. `unclaim` one first.
+claimed = The plot from { $from } to { $to } is yours.
+not-yours = This plot is not yours.
+freed = This plot is free again.
+say-whom = Say whom, as in `trust bob`.
+trusted = { $name } may act on your plots.
+distrusted = { $name } may no longer act on your plots.
+help-claim = make the plot that you stand on yours
+help-unclaim = give up the plot that you stand on
+help-trust = trust NAME: let someone act on your plots
+help-distrust = distrust NAME: end that

@@ -1,0 +1,13 @@
+not-welcome = Esta parcela es de { $name }.
+taken = Esta parcela ya es de { $name }.
+too-many = Puedes tener { $count } parcelas. Libera antes una con `unclaim`.
+claimed = La parcela de { $from } a { $to } es tuya.
+not-yours = Esta parcela no es tuya.
+freed = Esta parcela vuelve a estar libre.
+say-whom = Di a quién, como en `trust bob`.
+trusted = { $name } puede actuar en tus parcelas.
+distrusted = { $name } ya no puede actuar en tus parcelas.
+help-claim = hacer tuya la parcela en la que estás
+help-unclaim = renunciar a la parcela en la que estás
+help-trust = trust NOMBRE: dejar que alguien actúe en tus parcelas
+help-distrust = distrust NOMBRE: retirar ese permiso

@@ -1,0 +1,1 @@
+for-you = An apple for you, { $name }!

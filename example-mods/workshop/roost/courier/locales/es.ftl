@@ -1,0 +1,1 @@
+for-you = ¡Una manzana para ti, { $name }!

@@ -1,0 +1,17 @@
+playing-already = You play for { $team } already.
+teams = The teams are red and blue.
+not-playing = You are not playing.
+plays = { $name } plays for { $team }
+resigned = { $name } has resigned
+starts = round { $round } starts in { $seconds } s
+go = go! Bring their flag to your base, and `hit` to tag
+has-flag = { $name } has the { $team } flag
+tags = { $name } tags { $other }
+flag-back = the { $team } flag is back at its base
+scores = { $name } scores for { $team }
+for-players = the flags are for those who `play`
+not-started = the round has not started
+own-flag = your own flag goes back to its base
+teammates-only = a flag can be passed only to a teammate
+help-play = play [red|blue]: join capture the flag
+help-resign = leave capture the flag

@@ -1,0 +1,17 @@
+playing-already = Ya juegas con el equipo { $team }.
+teams = Los equipos son red y blue.
+not-playing = No estás jugando.
+plays = { $name } juega con el equipo { $team }
+resigned = { $name } se ha retirado
+starts = la ronda { $round } empieza en { $seconds } s
+go = ¡ya! Lleva su bandera a tu base, y usa `hit` para pillar
+has-flag = { $name } tiene la bandera del equipo { $team }
+tags = { $name } pilla a { $other }
+flag-back = la bandera del equipo { $team } ha vuelto a su base
+scores = { $name } anota para el equipo { $team }
+for-players = las banderas son para quienes usan `play`
+not-started = la ronda no ha empezado
+own-flag = tu propia bandera vuelve a su base
+teammates-only = la bandera solo se puede pasar a un compañero
+help-play = play [red|blue]: jugar a capturar la bandera
+help-resign = dejar de jugar a capturar la bandera

@@ -1,0 +1,2 @@
+silenced = No puedes hablar durante { $minutes } min más.
+may-speak = Ya puedes volver a hablar.

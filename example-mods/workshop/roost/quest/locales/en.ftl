@@ -1,0 +1,13 @@
+title = First steps: { $done } of { $all }
+step-sword = Click the shop, and buy a sword
+step-equip = Type /inventory, and equip it
+step-chest = Click the chest, and store something
+step-pet = Go near a dog, and type /call dog
+step-plot = Type /claim to own a plot
+step-wolf = Slay the wolf, over the south bridge
+step-trade = Type /trade NAME near another player
+guest = With an account you can also buy, store, claim and trade
+rewarded = Well done! Here are { $coins } coins.
+done = Well done!
+finished = You know the town now. Sell pelts to the tanner, /play capture the flag, or march your squad.
+help-quest = hide or show your first steps

@@ -1,0 +1,13 @@
+title = Primeros pasos: { $done } de { $all }
+step-sword = Haz clic en la tienda y compra una espada
+step-equip = Escribe /inventory y equípala
+step-chest = Haz clic en el cofre y guarda algo
+step-pet = Acércate a un perro y escribe /call dog
+step-plot = Escribe /claim para tener una parcela
+step-wolf = Mata al lobo, tras el puente del sur
+step-trade = Escribe /trade NOMBRE cerca de otro jugador
+guest = Con una cuenta también podrás comprar, guardar, reclamar e intercambiar
+rewarded = ¡Bien hecho! Aquí tienes { $coins } monedas.
+done = ¡Bien hecho!
+finished = Ya conoces el pueblo. Vende pieles al curtidor, juega con /play o haz marchar a tu escuadra.
+help-quest = ocultar o mostrar tus primeros pasos

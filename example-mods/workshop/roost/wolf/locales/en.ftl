@@ -1,0 +1,1 @@
+item-pelt = Wolf pelt
