@@ -22,10 +22,11 @@ struct Versioned<T> {
     body: T,
 }
 
-/// `None` if there is no such file.
+/// `None` if there is no such file. A link to a missing one is an error, since its disk may only be
+/// unmounted.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let text = match fs::read_to_string(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => return Ok(None),
         other => other.map_err(at(path))?,
     };
     let damaged =

@@ -348,3 +348,15 @@ fn a_mod_with_very_many_entities_restarts_over_several_ticks_and_loses_none() {
         assert_eq!(count(&game), MANY);
     }
 }
+
+/// STO-7
+#[cfg(unix)]
+#[test]
+fn a_save_that_links_to_a_disk_that_is_not_there_is_not_started_afresh() {
+    let stage = alone();
+    let (data, file) = (stage.path().join("data"), stage.path().join("data/roost.db"));
+    fs::create_dir(&data).unwrap();
+    std::os::unix::fs::symlink(stage.path().join("unmounted/roost.db"), &file).unwrap();
+    assert!(refusal(&stage, &data).contains("it is a link to a file that is missing"));
+    assert!(file.is_symlink());
+}

@@ -114,7 +114,12 @@ impl Database {
 
 /// The file gets its name only when it is whole, so any save without tables is a damaged one.
 fn create(path: &Path) -> Result<(), Problem> {
-    if path.with_extension("db-wal").exists() {
+    if path.is_symlink() {
+        return Err(Problem::Other(
+            "it is a link to a file that is missing; put that back, or delete the link to start afresh"
+                .into(),
+        ));
+    } else if path.with_extension("db-wal").exists() {
         return Err(Problem::Other(format!(
             "it is missing, but {FILE}-wal is there; put it back, or delete that to start afresh"
         )));

@@ -44,6 +44,15 @@ fn a_damaged_ban_list_stops_startup_instead_of_letting_everyone_in() {
     folder.roost("serve --listen 127.0.0.1:0", 2).err_has("moderation.json is damaged");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_ban_list_that_links_to_a_missing_file_stops_startup_too() {
+    let folder = Folder::with_props().with("data/.gitignore", "*");
+    let link = folder.path("data/moderation.json");
+    std::os::unix::fs::symlink(folder.path("unmounted/moderation.json"), link).unwrap();
+    folder.roost("serve --listen 127.0.0.1:0", 2).err_has("moderation.json");
+}
+
 /// SRV-5
 #[test]
 fn bans_and_mutes_match_a_name_in_any_languages_capitals() {
