@@ -44,6 +44,19 @@ fn past_its_total_a_mods_client_halves_stop_and_nothing_else_does() {
 
 /// SBX-4
 #[test]
+fn a_mods_client_halves_have_a_total_though_the_operator_sets_none() {
+    let mut game = two_mods("").start();
+    join(&mut game, 1..7);
+    for player in 1..7 {
+        game.play(&format!("a@{player}& hoard 100\nwait 1s"));
+        let held = megabytes(&game, "t:a");
+        assert!(held <= 512 + 2 * 7, "{player} players' halves hold {held} MiB");
+    }
+    game.play("count 5 t:a@* = ok\nb@6: ticks");
+}
+
+/// SBX-4
+#[test]
 fn past_the_total_for_all_the_mod_that_holds_most_stops_whichever_asked() {
     let mut game = two_mods("client_memory_mb = 25").start();
     join(&mut game, 1..3);
@@ -93,14 +106,34 @@ fn crowd() {
     println!("{}", refusals.first().map_or("", |refusal| refusal.1));
 }
 
-fn crowd_under(prelude: &str, players: usize) -> String {
+/// For a process that may have 900 MiB of data.
+#[test]
+#[ignore = "the other tests here run it in a process of its own"]
+fn comings_and_goings() {
+    let Ok(players) = std::env::var(PLAYERS) else { return };
+    let players = players.parse().unwrap();
+    let _ballast = std::hint::black_box(Vec::<u8>::with_capacity(300 << 20));
+    let mut game = two_mods("").start();
+    join(&mut game, 0..players);
+    // Three quarters of half of what the ballast leaves, at 5 MiB each.
+    let admitted = 2 * players - game.find("there is no room for").len();
+    assert!((20..=45).contains(&admitted), "{admitted}");
+    for _ in 0..300 {
+        game.play("forget\nleave p0\njoin p0\nnever failed\nnever no room");
+    }
+    game.play("a: hoard 20\na& hoard 80\nwait 1s\nsee t:a failed *raise `ulimit -d`");
+    println!("all came and went");
+}
+
+/// Runs one of the ignored tests in a shell that first runs `prelude`, and answers with its output.
+fn run_under(prelude: &str, test: &str, players: usize) -> String {
     // Built and compiled out here, where there is no limit.
     drop(two_mods("").start());
     let mut command = Command::new("sh");
     command
         .args(["-c", &format!("{prelude} exec \"$0\" \"$@\"")])
         .arg(std::env::current_exe().unwrap());
-    command.args(["sandbox::room::crowd", "--exact", "--ignored", "--nocapture"]);
+    command.args([&format!("sandbox::room::{test}"), "--exact", "--ignored", "--nocapture"]);
     let output = command.env(PLAYERS, players.to_string()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
@@ -110,15 +143,23 @@ fn crowd_under(prelude: &str, players: usize) -> String {
 #[cfg(target_os = "linux")]
 #[test]
 fn under_a_limit_on_the_processs_memory_halves_are_refused_and_the_host_runs_on() {
-    let printed = crowd_under("ulimit -d 900000;", 300);
+    let printed = run_under("ulimit -d 900000;", "crowd", 300);
     assert!(printed.contains("raise `ulimit -d`"), "{printed}");
+}
+
+/// SBX-5
+#[cfg(target_os = "linux")]
+#[test]
+fn under_that_limit_server_halves_keep_a_quarter_and_halves_that_stop_give_their_memory_back() {
+    let printed = run_under("ulimit -d 921600;", "comings_and_goings", 40);
+    assert!(printed.contains("all came and went"), "{printed}");
 }
 
 /// SBX-5
 #[test]
 fn the_default_limit_is_met_before_the_machine_runs_out_of_mappings() {
     if is_long_run() {
-        let printed = crowd_under("", 5000);
+        let printed = run_under("", "crowd", 5000);
         assert!(printed.contains("the server runs its limit of 8192"), "{printed}");
     }
 }
