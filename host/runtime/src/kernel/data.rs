@@ -226,3 +226,25 @@ fn first_past(prefix: &str) -> Option<String> {
     text.push(next);
     Some(text)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn entries(writes: &[(&str, Option<&str>)]) -> Entries {
+        let mut entries = Entries::default();
+        for &(key, value) in writes {
+            entries.put((Scope::Shared, key.into()), value.map(|it| it.as_bytes().into()));
+        }
+        entries
+    }
+
+    /// STO-1, REC-3
+    #[test]
+    fn size_and_hash_depend_on_what_is_stored_and_not_on_how_it_came_to_be() {
+        let direct = entries(&[("a", Some("1"))]);
+        let roundabout =
+            entries(&[("b", Some("gone")), ("a", Some("old")), ("a", Some("1")), ("b", None)]);
+        assert_eq!((roundabout.bytes, roundabout.digest), (ENTRY_BYTES + 2, direct.digest));
+    }
+}

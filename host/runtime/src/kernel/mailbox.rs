@@ -219,3 +219,109 @@ impl<C: Waiting> Mailbox<C> {
         self.lanes.into_iter().flatten().map(|queued| queued.event)
     }
 }
+
+#[cfg(test)]
+pub(super) mod tests {
+    use super::*;
+    use crate::kernel::Stamp;
+
+    /// Its lane, its tie, and a number for each thing that it reports.
+    pub(in crate::kernel) struct Call(Lane, Tie, Vec<u32>);
+
+    impl Waiting for Call {
+        fn handler(&self) -> &'static str {
+            "test"
+        }
+
+        fn lane(&self) -> Lane {
+            self.0
+        }
+
+        fn tie(&self) -> Tie {
+            self.1
+        }
+
+        fn items(&self) -> usize {
+            self.2.len()
+        }
+
+        fn absorb(&mut self, next: &mut Self) -> bool {
+            let is_batch = self.0 == Lane::Systems;
+            if is_batch {
+                self.2.append(&mut next.2);
+            }
+            is_batch
+        }
+    }
+
+    fn post(mailbox: &mut Mailbox<Call>, raised_at: u64, call: Call) {
+        let stamp = Some(Stamp { raised_at, ..Stamp::default() });
+        mailbox.post(Event { stamp, player: None, call });
+    }
+
+    fn serve(mailbox: &mut Mailbox<Call>) -> Option<Vec<u32>> {
+        mailbox.next(8).map(|event| event.call.2)
+    }
+
+    /// `.` is a press, `A` starts a touch and `a` ends it.
+    fn post_interactions(mailbox: &mut Mailbox<Call>, events: &str) {
+        for event in events.chars() {
+            let pair = (event.to_ascii_lowercase().into(), None);
+            let tie = match event {
+                '.' => Tie::None,
+                'A'..='Z' => Tie::Opens(pair),
+                _ => Tie::Closes(pair),
+            };
+            post(mailbox, 0, Call(Lane::Interactions, tie, vec![event.into()]));
+        }
+    }
+
+    /// LIM-8, CON-3
+    #[test]
+    fn a_trim_drops_no_more_than_it_must_and_never_one_edge_of_a_touch_alone() {
+        // What waits, the cap, what comes after the trim, what is served, and what is counted.
+        let cases = [
+            (".A.a.", 4, "", "A.a.", (1, 0)),
+            ("A.a.", 2, "", "Aa", (2, 0)),
+            ("AaBbCc", 4, "", "BbCc", (0, 1)),
+            ("AaBbCc", 3, "", "Cc", (0, 2)),
+            ("ABC", 1, "abc", "Cc", (0, 2)),
+            ("aABC", 2, "abc", "aCc", (0, 2)),
+            ("AaABC", 1, "abcAa", "CcAa", (0, 3)),
+            ("ab", 1, "", "ab", (0, 0)),
+        ];
+        for (waiting, cap, later, served, counts) in cases {
+            let mut mailbox = Mailbox::default();
+            post_interactions(&mut mailbox, waiting);
+            assert_eq!(mailbox.trim_interactions(cap), counts, "{waiting}");
+            post_interactions(&mut mailbox, later);
+            let events = std::iter::from_fn(|| serve(&mut mailbox)).flatten();
+            assert_eq!(events.filter_map(char::from_u32).collect::<String>(), served, "{waiting}");
+        }
+    }
+
+    /// PLR-7
+    #[test]
+    fn a_leave_waits_for_earlier_events_about_its_player_and_for_no_later_ones() {
+        let mut mailbox = Mailbox::default();
+        post(&mut mailbox, 0, Call(Lane::Input, Tie::None, vec![1]));
+        post(&mut mailbox, 0, Call(Lane::Arrivals, Tie::LastAboutPlayer, vec![2]));
+        post(&mut mailbox, 0, Call(Lane::Requests, Tie::None, vec![3]));
+        assert!(std::iter::from_fn(|| serve(&mut mailbox)).flatten().eq([1, 2, 3]));
+    }
+
+    #[test]
+    fn the_items_of_one_tick_are_one_call_and_are_counted_while_they_wait() {
+        let mut mailbox = Mailbox::default();
+        for (tick, items) in [(5, vec![1, 2]), (5, vec![3]), (6, vec![4, 5]), (7, vec![6])] {
+            post(&mut mailbox, tick, Call(Lane::Systems, Tie::None, items));
+        }
+        assert_eq!([4, 5, 6].map(|now| mailbox.overdue_items(now)), [0, 0, 6]);
+        assert_eq!(serve(&mut mailbox), Some(vec![1, 2, 3]));
+        assert_eq!(mailbox.system_items(), 3);
+        mailbox.retain(Lane::Signals, |_| false);
+        assert_eq!(mailbox.system_items(), 3);
+        mailbox.retain(Lane::Systems, |call| call.2 != [6]);
+        assert_eq!(mailbox.system_items(), 2);
+    }
+}

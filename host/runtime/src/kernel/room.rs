@@ -186,3 +186,32 @@ impl<C: Waiting> Kernel<C> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::content::{Content, Options};
+    use crate::kernel::mailbox::tests::Call;
+
+    /// SBX-5
+    #[test]
+    fn a_client_half_is_refused_when_its_memories_would_pass_the_machines_mappings() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join("workshop")).unwrap();
+        let config = Content::load(folder.path(), &Options::default()).unwrap().config;
+        let machine = Machine { halves: Some(10), memory_bytes: None };
+        let mut kernel = Kernel::<Call>::new(config, &[], machine);
+        kernel.room.memories = 8;
+        assert_eq!(kernel.check_room_for_client(2), Ok(()));
+        assert!(kernel.check_room_for_client(3).unwrap_err().contains("`vm.max_map_count`"));
+    }
+
+    /// SBX-5
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn the_halves_that_a_machine_allows_fit_in_its_mappings() {
+        let mappings = std::fs::read_to_string("/proc/sys/vm/max_map_count").unwrap();
+        let needed = Machine::measure().halves.unwrap() * MAPPINGS_PER_HALF + HOST_MAPPINGS;
+        assert!(needed <= mappings.trim().parse().unwrap());
+    }
+}

@@ -380,3 +380,35 @@ impl Turns {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// OUR-1
+    #[test]
+    fn each_tick_pays_off_one_share_of_debt_with_or_without_a_turn() {
+        let mut account = Account { debt: 450, ..Account::new(10) };
+        assert_eq!((account.begin_turn(11, 100), account.debt), (0, 350));
+        assert_eq!((account.begin_turn(14, 100), account.debt), (0, 50));
+        assert!(!account.can_pay(14));
+        assert_eq!((account.begin_turn(15, 100), account.debt), (50, 0));
+        assert!(account.can_pay(15));
+    }
+
+    #[test]
+    fn a_cut_and_having_kept_up_hold_for_their_own_tick_alone() {
+        let account = Account { is_cut: true, drained: true, ..Account::new(10) };
+        assert_eq!([10, 11].map(|now| account.can_pay(now)), [false, true]);
+        assert_eq!([10, 11].map(|now| account.kept_up(now)), [true, false]);
+    }
+
+    #[test]
+    fn live_turns_share_the_time_equally_and_leave_a_third_to_clients_that_wait() {
+        const DAY: Duration = Duration::from_secs(24 * 3600);
+        let turns = Turns::new(Pacing::Live { deadline: Instant::now() + 12 * DAY });
+        let days =
+            |clients_wait| turns.time_for_turn(4, clients_wait).unwrap().div_duration_f32(DAY);
+        assert_eq!([false, true].map(|clients_wait| days(clients_wait).round()), [3.0, 2.0]);
+    }
+}

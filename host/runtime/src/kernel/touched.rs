@@ -85,3 +85,51 @@ impl Touched {
             || changes.entries.as_ref().is_none_or(|entries| entries.iter().any(is_touched))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use uuid::Uuid;
+
+    use super::*;
+
+    const PERSONA: Scope = Scope::Profile(Uuid::nil());
+
+    fn is_hit(touched: &Touched, scope: Scope, key: &str) -> bool {
+        let entries = Some(vec![((scope, key.into()), None)]);
+        touched.is_hit_by(&Changes { entries, host_storage: false })
+    }
+
+    /// SVC-6
+    #[test]
+    fn each_prefix_that_was_read_is_guarded_in_its_own_scope() {
+        let mut touched = Touched::default();
+        let read = [(Scope::Shared, "a"), (Scope::Shared, "b"), (PERSONA, "a")];
+        read.into_iter().for_each(|prefix| touched.prefix(Some(prefix)));
+        assert!(read.into_iter().all(|(scope, key)| is_hit(&touched, scope, key)));
+        assert!(!is_hit(&touched, PERSONA, "b"));
+    }
+
+    /// SVC-6
+    #[test]
+    fn only_past_so_many_different_keys_or_prefixes_does_everything_count_as_read() {
+        let key = |it: &mut Touched, text: &str| it.key(&(PERSONA, text.into()), false);
+        let prefix = |it: &mut Touched, text: &str| it.prefix(Some((PERSONA, text)));
+        for (most, read) in [(MOST_KEYS, key as fn(&mut Touched, &str)), (MOST_PREFIXES, prefix)] {
+            let mut touched = Touched::default();
+            (0..most).chain(0..most).for_each(|number| read(&mut touched, &number.to_string()));
+            assert!(!is_hit(&touched, Scope::Shared, "other"));
+            read(&mut touched, "one more");
+            assert!(is_hit(&touched, Scope::Shared, "other"));
+        }
+    }
+
+    /// SVC-6
+    #[test]
+    fn a_change_to_what_the_host_keeps_matters_only_to_one_that_touched_it() {
+        let is_hit = |(touched, changed)| {
+            let changes = Changes { entries: Some(Vec::new()), host_storage: changed };
+            Touched { host_storage: touched, ..Touched::default() }.is_hit_by(&changes)
+        };
+        assert_eq!([(true, true), (true, false), (false, true)].map(is_hit), [true, false, false]);
+    }
+}

@@ -186,3 +186,18 @@ fn read(connection: &Connection, mods: &[&str]) -> Result<(i32, Saved), Problem>
     }
     Ok((version, saved))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_lock_ends_with_its_session_though_a_child_process_shares_the_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let Ok(first) = lock(folder.path()) else { panic!("it is free at first") };
+        let _inherited = first.0.try_clone().unwrap();
+        assert!(lock(folder.path()).is_err());
+        drop(first);
+        assert!(lock(folder.path()).is_ok());
+    }
+}

@@ -29,3 +29,22 @@ impl From<rusqlite::Error> for Problem {
 pub(super) fn unusable(error: std::io::Error) -> Problem {
     Problem::Other(format!("{error}; choose a data folder that can be written"))
 }
+
+#[cfg(test)]
+mod tests {
+    use rusqlite::ffi;
+
+    use super::*;
+
+    /// STO-7, STO-8
+    #[test]
+    fn a_save_that_is_busy_or_on_a_failing_disk_is_not_called_corrupt() {
+        let is_corrupt = |code| {
+            let error = rusqlite::Error::SqliteFailure(ffi::Error::new(code), None);
+            matches!(error.into(), Problem::Corrupt(_))
+        };
+        let passing = [ffi::SQLITE_BUSY, ffi::SQLITE_FULL, ffi::SQLITE_READONLY, ffi::SQLITE_IOERR];
+        assert_eq!(passing.map(is_corrupt), [false; 4]);
+        assert!(is_corrupt(ffi::SQLITE_CORRUPT));
+    }
+}
