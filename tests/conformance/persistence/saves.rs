@@ -259,6 +259,7 @@ fn a_save_that_cannot_be_used_is_refused_with_the_reason_and_left_as_it_is() {
     scribbled[4096..].fill(0xa5);
     let cases = [
         (altered("PRAGMA user_version = 3"), "a newer Roost wrote it, in format 3"),
+        (altered("PRAGMA user_version = 0"), "it is not a Roost save"),
         (altered("PRAGMA application_id = 7"), "it is not a Roost save"),
         (altered("DROP TABLE sessions"), "it is corrupt"),
         (flipped(b"per-ardua"), "a value that t:a stored does not match its checksum"),
@@ -287,20 +288,23 @@ fn a_save_that_cannot_be_used_is_refused_with_the_reason_and_left_as_it_is() {
     first.play("a: storage get shared motto => per-ardua-ad-astra");
 }
 
+/// Stores a key, and waits until SQLite's log has it.
+fn store_and_wait(stage: &Stage, game: &mut Game, key: &str) {
+    game.play(&format!("a: storage set shared {key} yes"));
+    let log = || fs::read(stage.path().join("data/roost.db-wal")).unwrap();
+    let is_logged = || log().windows(key.len()).any(|it| it == key.as_bytes());
+    let mut patience = (0..6000).inspect(|_| thread::sleep(Duration::from_millis(10)));
+    assert!(patience.any(|_| is_logged()), "`{key}` is never written");
+}
+
 /// STO-7
 #[test]
 fn a_log_that_is_damaged_after_a_crash_loses_no_earlier_write() {
     let (stage, crashed) = (alone(), alone());
     let mut game = stage.start_with(saving(&stage));
     let read = |name: &str| fs::read(stage.path().join("data").join(name)).unwrap();
-    let mut store_and_wait = |key: &str| {
-        game.play(&format!("a: storage set shared {key} yes"));
-        let is_logged = || read("roost.db-wal").windows(key.len()).any(|it| it == key.as_bytes());
-        let mut patience = (0..6000).inspect(|_| thread::sleep(Duration::from_millis(10)));
-        assert!(patience.any(|_| is_logged()), "`{key}` is never written");
-    };
-    store_and_wait("earlier");
-    store_and_wait("latest");
+    store_and_wait(&stage, &mut game, "earlier");
+    store_and_wait(&stage, &mut game, "latest");
 
     let data = crashed.path().join("data");
     fs::create_dir(&data).unwrap();
@@ -352,6 +356,20 @@ fn a_mod_with_very_many_entities_restarts_over_several_ticks_and_loses_none() {
 /// STO-7
 #[cfg(unix)]
 #[test]
+fn a_save_that_cannot_be_reached_is_neither_replaced_nor_called_corrupt() {
+    let stage = alone();
+    let (data, file) = (stage.path().join("data"), stage.path().join("data/roost.db"));
+    fs::create_dir(&data).unwrap();
+    // A link to itself stops even root, as permissions do not.
+    std::os::unix::fs::symlink(&file, &file).unwrap();
+    let message = refusal(&stage, &data);
+    assert!(message.contains("check the folder's permissions"), "{message}");
+    assert!(file.is_symlink());
+}
+
+/// STO-7
+#[cfg(unix)]
+#[test]
 fn a_save_that_links_to_a_disk_that_is_not_there_is_not_started_afresh() {
     let stage = alone();
     let (data, file) = (stage.path().join("data"), stage.path().join("data/roost.db"));
@@ -359,4 +377,33 @@ fn a_save_that_links_to_a_disk_that_is_not_there_is_not_started_afresh() {
     std::os::unix::fs::symlink(stage.path().join("unmounted/roost.db"), &file).unwrap();
     assert!(refusal(&stage, &data).contains("it is a link to a file that is missing"));
     assert!(file.is_symlink());
+}
+
+#[test]
+fn ticks_on_which_only_the_clock_moves_write_nothing() {
+    let stage = alone();
+    visit(&stage, "wait 1");
+    let clock = || {
+        let database = Connection::open(stage.path().join("data/roost.db")).unwrap();
+        let all = "SELECT group_concat(json) FROM state";
+        database.query_row(all, [], |row| row.get::<_, String>(0)).unwrap()
+    };
+    let before = clock();
+    stage.start_with(saving(&stage)).play("wait 1s");
+    assert_eq!(clock(), before);
+    stage.start_with(saving(&stage)).play("wait 1s\na: storage set shared n 1");
+    assert_ne!(clock(), before);
+}
+
+/// REC-1
+#[test]
+fn in_virtual_time_no_record_depends_on_when_the_disk_answers() {
+    let stage = alone();
+    let mut game = stage.start_with(saving(&stage));
+    game.play("save");
+    // By the second write after it, the writer has said all that it will about the save.
+    for key in ["earlier", "latest"] {
+        store_and_wait(&stage, &mut game, key);
+    }
+    game.play("wait 1\nsee saving the world\nnever saved the world");
 }
