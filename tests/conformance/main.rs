@@ -7,6 +7,7 @@ mod contract;
 mod embedding;
 mod examples;
 mod fuzz;
+mod kernel;
 mod kit;
 mod layers;
 mod manual;

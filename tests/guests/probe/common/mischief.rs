@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::hint::black_box;
+use std::io::Write;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use crate::args::{Args, ok};
@@ -24,6 +25,10 @@ pub fn command(name: &str, args: &mut Args<'_>) -> Option<String> {
         "print" => {
             println!("{}", args.text());
             ok(())
+        }
+        "print-unended" => {
+            print!("{}", args.text());
+            ok(std::io::stdout().flush())
         }
         "clock" => SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis().to_string(),
         "entropy" => RandomState::new().hash_one(0).to_string(),
