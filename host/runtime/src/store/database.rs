@@ -114,7 +114,12 @@ impl Database {
 
 /// The file gets its name only when it is whole, so any save without tables is a damaged one.
 fn create(path: &Path) -> Result<(), Problem> {
-    if path.with_extension("db-wal").exists() {
+    if path.is_symlink() {
+        return Err(Problem::Other(
+            "it is a link to a file that is missing; put that back, or delete the link to start afresh"
+                .into(),
+        ));
+    } else if path.with_extension("db-wal").exists() {
         return Err(Problem::Other(format!(
             "it is missing, but {FILE}-wal is there; put it back, or delete that to start afresh"
         )));
@@ -180,4 +185,19 @@ fn read(connection: &Connection, mods: &[&str]) -> Result<(i32, Saved), Problem>
         saved.rosters.insert(tables::parse_uuid(&account)?, roster);
     }
     Ok((version, saved))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_lock_ends_with_its_session_though_a_child_process_shares_the_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let Ok(first) = lock(folder.path()) else { panic!("it is free at first") };
+        let _inherited = first.0.try_clone().unwrap();
+        assert!(lock(folder.path()).is_err());
+        drop(first);
+        assert!(lock(folder.path()).is_ok());
+    }
 }
