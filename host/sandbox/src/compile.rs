@@ -24,6 +24,8 @@ pub fn config() -> Config {
         .wasm_gc(false)
         .wasm_memory64(false)
         .relaxed_simd_deterministic(true)
+        // Backtraces and profiles name functions only, so this would be memory spent on nothing.
+        .generate_address_map(false)
         .wasm_backtrace_max_frames(NonZeroUsize::new(BACKTRACE_FRAMES));
     config
 }

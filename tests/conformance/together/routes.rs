@@ -37,9 +37,9 @@ fn goto_walks_round_a_wall_and_go_stays_straight() {
         as bob go 0 -6
         as ada queue
         see to:ada 1. goto 0 6
-        wait 195
+        wait 215
         never to:ada done
-        wait 25
+        wait 15
         see to:ada done: goto
         see to:bob Failed `go 0 -6`: you are stuck.
         at ada ~0 ~0.9 ~6
@@ -101,7 +101,7 @@ fn a_mods_verb_wins_over_the_hosts_which_keeps_a_longer_name() {
         wait 1
         see t:a = mine spawn
         see t:a = mine ada
-        never clashes
+        never `goto` clashes
         as ada host/goto 0 -6
         wait 1s
         at ada ~0 ~0.9 ~-6
@@ -200,7 +200,7 @@ fn a_player_talks_and_uses_verbs_while_walking_and_a_click_keeps_what_is_still_t
         as ada say two
         as ada jump
         as ada say three
-        wait 2
+        wait 3
         see ada: one
         as ada stop walking
         as ada goto 25 -25

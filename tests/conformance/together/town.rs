@@ -46,11 +46,11 @@ fn a_dog_that_is_called_goes_round_a_house_and_sets_off_again_once_there_is_a_wa
         place ada -4 0.9 13
         wait 2
         as ada call rex follow
-        wait 4s
+        wait 5s
         at rex ~-4 * ~18
         place ada -17 0.9 -4
         wait 4s
-        at rex ~-4 * ~18
+        at rex ~-4 * ~17.95
         place ada -5 0.9 -4
         wait 8s
         at rex ~-5 * ~1

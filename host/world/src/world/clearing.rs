@@ -16,8 +16,14 @@ pub struct Clearing {
 
 impl World {
     /// Forgets what a mod's old build set up. Its entities, units and orders stay. So that there is
-    /// no gap, its verbs hold until [`World::end_succession`].
+    /// no gap, its verbs and guards hold until [`World::end_succession`].
     pub fn begin_succession(&mut self, of: ModId) {
+        self.begin_succession_but_for_guards(of);
+        self.inherit_guards(of);
+    }
+
+    /// For a caller that keeps a failed mod's guards longer than its verbs. See [`World::inherit_guards`].
+    pub fn begin_succession_but_for_guards(&mut self, of: ModId) {
         self.timers.forget(of);
         self.cards_mut().unmount_all_of(Who::Mod(of));
         self.chat.forget_mod(&mut self.entities, of);
@@ -25,15 +31,26 @@ impl World {
         self.verbs.mark_inherited(of);
     }
 
-    /// Forgets the verbs that the new build has not made its own.
+    /// Forgets the verbs and guards that the new build has not made its own.
     pub fn end_succession(&mut self, of: ModId) {
+        self.forget_inherited_verbs(of);
+        self.forget_inherited_guards(of);
+    }
+
+    pub fn forget_inherited_verbs(&mut self, of: ModId) {
         self.verbs.forget_inherited(of);
     }
 
     /// Forgets a mod's registrations, and lists its entities for [`World::clear_some`].
     pub fn begin_clearing(&mut self, of: ModId) -> Clearing {
-        self.begin_succession(of);
-        self.end_succession(of);
+        self.inherit_guards(of);
+        self.forget_inherited_guards(of);
+        self.begin_clearing_but_for_guards(of)
+    }
+
+    pub fn begin_clearing_but_for_guards(&mut self, of: ModId) -> Clearing {
+        self.begin_succession_but_for_guards(of);
+        self.forget_inherited_verbs(of);
         Clearing { of, left: self.entities.spawned_by(of).into_iter() }
     }
 

@@ -197,3 +197,22 @@ fn a_mod_that_sets_off_a_crowd_delays_only_its_own_actions() {
     assert!(first.len() < 200 && first.contains(&"say hush: Done".into()));
     assert_eq!(first.len() + outcomes(world.run(32)).len(), 1001);
 }
+
+/// ACT-11
+#[test]
+fn a_demand_for_approval_holds_through_a_succession_and_ends_with_it_or_with_a_clearing() {
+    let mut world = world();
+    let pig = world.put("pig", [0.0, 0.5, 0.0]);
+    let is_asked = |world: &mut World| {
+        world.enqueue(ME, pig, Action::Say("oink".into())).unwrap();
+        world.run(64).iter().any(|event| matches!(event, Event::ApprovalNeeded { .. }))
+    };
+    world.require_approval(Caller::of(GAME), "say").unwrap();
+    world.begin_succession(GAME);
+    assert!(is_asked(&mut world));
+    world.end_succession(GAME);
+    assert!(!is_asked(&mut world));
+    world.require_approval(Caller::of(GAME), "say").unwrap();
+    world.begin_clearing(GAME);
+    assert!(!is_asked(&mut world));
+}

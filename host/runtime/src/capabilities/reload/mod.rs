@@ -23,7 +23,7 @@ impl Capability for Reload {
 
     fn half_ended(&mut self, core: &mut Core, half: HalfId, why: Ending) {
         if why == Ending::Replaced {
-            core.world.begin_succession(core.kernel.halves[half].module);
+            core.world.begin_succession_but_for_guards(core.kernel.halves[half].module);
         }
     }
 }
@@ -96,7 +96,7 @@ impl Call for Resume {
             |api: &reload::Guest, store, _| api.call_resume(store),
             |game, half, _| {
                 game.half_started(half);
-                game.core.world.end_succession(game.core.kernel.halves[half].module);
+                game.core.world.forget_inherited_verbs(game.core.kernel.halves[half].module);
             },
         )
     }

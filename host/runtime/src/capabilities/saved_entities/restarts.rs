@@ -36,7 +36,8 @@ impl SavedEntities {
 
     /// Unless its things are very many, they are gone when this returns.
     pub(super) fn begin_clearing(&mut self, core: &mut Core, module: ModId) {
-        self.restarts.insert(module, Restart::Clearing(core.world.begin_clearing(module)));
+        self.restarts
+            .insert(module, Restart::Clearing(core.world.begin_clearing_but_for_guards(module)));
         // At startup there is no tick to protect.
         while !self.clear_some(core, module) && core.kernel.now == 0 {}
     }
