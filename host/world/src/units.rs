@@ -263,7 +263,7 @@ impl Units {
                 cx,
                 Some(of),
                 (entity, &entities[entity]),
-                Goal { to, within: 0.0 },
+                Goal { to, prop: None },
                 Some((&group, number)),
             );
             self.by_mod[of].orders[order.expect("it has just been given one")].walk =

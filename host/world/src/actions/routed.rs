@@ -35,8 +35,10 @@ impl ActionsMut<'_> {
     pub(super) fn begin_routed(&mut self, actor: Slot, target: Option<Slot>) -> bool {
         let Some(queue) = self.actions.queues.get_mut(&actor) else { return false };
         let goal = match (queue.entries[0].routed.as_deref(), target) {
-            (Some(&RoutedAction::Goto(to)), _) => Goal { to, within: 0.0 },
-            (Some(_), Some(target)) => Goal::at(&self.entities[target]),
+            (Some(&RoutedAction::Goto(to)), _) => Goal { to, prop: None },
+            (Some(_), Some(target)) => {
+                Goal::at((target, &self.entities[target]), &self.entities[actor])
+            }
             _ => return false,
         };
         let entry = queue.entries.pop_front().expect("it has a task");
@@ -59,11 +61,11 @@ impl ActionsMut<'_> {
             self.actions.queues.get_mut(&actor).and_then(|queue| queue.walking.as_deref_mut());
         let Some(Walking { entry, target, walk }) = walking else { return };
         let (walker, is_forced) = (&self.entities[actor], entry.caller().is_some());
-        if let Some(target) = *target {
-            let Some(target) = self.entities.get(target) else {
+        if let Some(slot) = *target {
+            let Some(target) = self.entities.get(slot) else {
                 return self.end_routed(actor, Outcome::Failed(Failure::NoTarget), None);
             };
-            walk.keep_after(self.routes, self.cx, walker, target);
+            walk.keep_after(self.routes, self.cx, walker, (slot, target));
         }
         if let Err(why) = walk.keep_informed(self.routes, self.cx, walker) {
             return self.end_routed(actor, Outcome::Failed(why.into()), Some(why));
@@ -73,14 +75,16 @@ impl ActionsMut<'_> {
             _ => (Vec3::ZERO, Frame::World, false),
         };
         let (target, mut is_beside_target) = (*target, false);
-        if let Some((target, left)) = target.zip(walk.straight_to_end(flat(walker.position()))) {
+        if let Some((target, left)) = target.zip(walk.straight_to_end(walker)) {
             if offset != Vec3::ZERO && left <= flat(offset).length() + ARMS_LENGTH {
                 walk.pause();
                 self.physics_mut().set_forced(actor, is_forced);
                 return self.follow(actor, target, offset, frame);
             }
             // The way to a prop already ends beside it.
-            is_beside_target = left <= ARMS_LENGTH && self.entities[target].class() != Class::Prop;
+            is_beside_target = left <= ARMS_LENGTH
+                && (lasts || !walk.is_waiting())
+                && self.entities[target].class() != Class::Prop;
         }
         let stride = if is_beside_target {
             Stride::Arrived
@@ -94,9 +98,12 @@ impl ActionsMut<'_> {
             }
             Stride::Arrived if lasts => walk.pause(),
             Stride::Arrived => {
-                if target.is_none() {
-                    self.report_deed(actor, Verb::Go, None, None);
-                }
+                self.report_deed(
+                    actor,
+                    if target.is_some() { Verb::Follow } else { Verb::Go },
+                    target,
+                    None,
+                );
                 self.end_routed(actor, Outcome::Done, None);
             }
             Stride::Stuck => self.end_routed(actor, Outcome::Failed(Failure::Stuck), None),

@@ -4,6 +4,7 @@
 //! that asks for too much delays only its own routes.
 //! Invariant: until the first request, nothing here runs and the physics notes nothing for it.
 
+mod backlog;
 mod map;
 mod search;
 mod walk;
@@ -13,8 +14,11 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use glam::Vec3;
 
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
+
+use self::backlog::{Backlog, Request, Start};
 use self::map::{Gauge, Tiles};
-use self::search::{Found, Search, Turn, Wanted};
+use self::search::{Found, Turn, Wanted};
 pub(crate) use self::walk::{Goal, Group, Stride, Walk, feet};
 use crate::context::Context;
 use crate::entities::Entities;
@@ -38,31 +42,6 @@ impl RouteRequest {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Start {
-    Point(Vec3),
-    /// Wherever it is when the search begins.
-    Walker(Slot),
-}
-
-struct Request {
-    answer: Weak<Answer>,
-    gauge: Gauge,
-    start: Start,
-    wanted: Wanted,
-}
-
-/// One payer's requests. Each gets one turn at once, so a short search never waits for a long one.
-#[derive(Default)]
-struct Backlog {
-    fresh: VecDeque<Request>,
-    /// Those that needed more. Only the first is under way, which bounds their memory.
-    long: VecDeque<Request>,
-    under_way: Option<Search>,
-    /// Whether the next turn is for that one.
-    is_long_next: bool,
-}
-
 #[derive(Default)]
 pub(crate) struct Routes {
     is_in_use: bool,
@@ -71,6 +50,8 @@ pub(crate) struct Routes {
     backlogs: VecDeque<(Option<ModId>, Backlog)>,
     /// Solid things that are on a route themselves, and so are in no one's way for as long as that lasts.
     travelling: BTreeMap<Slot, Weak<()>>,
+    /// Where those stood that have set out since the last step.
+    vacated: Vec<Aabb>,
 }
 
 impl Routes {
@@ -81,7 +62,7 @@ impl Routes {
         to: Destination,
         size: WalkerSize,
     ) -> RouteRequest {
-        self.ask(payer, Gauge::of(size), Start::Point(from), Wanted::Way { to, within: 0.0 })
+        self.ask(payer, Gauge::of(size), Start::Point(from), Wanted::Way { to, prop: None })
     }
 
     fn ask(
@@ -101,7 +82,7 @@ impl Routes {
             self.backlogs.len() - 1
         });
         let answer = Arc::default();
-        self.backlogs[place].1.fresh.push_back(Request {
+        self.backlogs[place].1.push(Request {
             answer: Arc::downgrade(&answer),
             gauge,
             start,
@@ -130,17 +111,21 @@ impl Routes {
         physics: &mut Physics,
         budget: u64,
     ) {
-        let (mut changed, until) = (physics.take_changed_solids(), cx.work.total() + budget);
-        changed.retain(|(slot, _)| !self.travelling.contains_key(slot));
+        let (mut changed, until) = (std::mem::take(&mut self.vacated), cx.work.total() + budget);
+        let moved = physics.take_changed_solids().into_iter();
+        changed
+            .extend(moved.filter(|(slot, _)| !self.travelling.contains_key(slot)).map(|it| it.1));
         let at_rest = self.travelling.extract_if(.., |_, walk| walk.strong_count() == 0);
-        changed.extend(
-            at_rest.filter_map(|(slot, _)| Some((slot, entities.get(slot)?.placed()?.bounds()))),
-        );
-        for (_, bounds) in changed {
+        changed
+            .extend(at_rest.filter_map(|(slot, _)| Some(entities.get(slot)?.placed()?.bounds())));
+        while cx.work.total() < until
+            && let Some(bounds) = changed.pop()
+        {
             self.tiles.forget_near(&bounds, &cx.work);
-            if cx.work.total() > until {
-                return self.tiles.forget_all();
-            }
+        }
+        // There is no time to tell the rest apart.
+        if let Some(bounds) = changed.into_iter().reduce(|all, it| all.merged(&it)) {
+            self.tiles.forget_near(&bounds, &cx.work);
         }
     }
 
@@ -154,58 +139,12 @@ impl Routes {
                 is_obstacle: &is_obstacle,
                 until: turn_ends,
             });
-            if !(backlog.fresh.is_empty() && backlog.long.is_empty()) {
+            if !backlog.is_empty() {
                 self.backlogs.push_back((payer, backlog));
             }
             if space.cx.work.total() >= until {
                 break;
             }
         }
-    }
-}
-
-impl Backlog {
-    fn take_turn(&mut self, turn: &mut Turn<'_>) {
-        let (work, turn_ends) = (&turn.space.cx.work, turn.until);
-        self.is_long_next = !self.is_long_next;
-        if self.fresh.is_empty() || (self.is_long_next && !self.long.is_empty()) {
-            while work.total() < turn_ends
-                && let Some(request) = self.long.front()
-            {
-                self.under_way = request.advance(self.under_way.take(), turn);
-                self.long.pop_front_if(|_| self.under_way.is_none());
-            }
-            return;
-        }
-        while work.total() < turn_ends
-            && let Some(request) = self.fresh.pop_front()
-        {
-            turn.until = work.total() + TURN;
-            if let Some(search) = request.advance(None, turn) {
-                if self.long.is_empty() {
-                    self.under_way = Some(search);
-                }
-                self.long.push_back(request);
-            }
-        }
-    }
-}
-
-impl Request {
-    /// Begins its search or goes on with it, and gives that back if it needs another turn.
-    fn advance(&self, search: Option<Search>, turn: &mut Turn<'_>) -> Option<Search> {
-        turn.space.cx.work.add(20);
-        let answer = self.answer.upgrade()?;
-        let mut search = match (search, self.start) {
-            (Some(search), _) => search,
-            (None, Start::Point(from)) => Search::new(self.gauge, from, self.wanted),
-            (None, Start::Walker(slot)) => {
-                Search::new(self.gauge, walk::feet(turn.space.entities.get(slot)?), self.wanted)
-            }
-        };
-        turn.space.cx.work.add(600);
-        let Some(outcome) = search.advance(turn) else { return Some(search) };
-        answer.get_or_init(|| outcome);
-        None
     }
 }

@@ -11,7 +11,7 @@ use super::{RouteRequest, Routes, Start};
 use crate::context::Context;
 use crate::entities::{Class, Entity};
 use crate::model::Slot;
-use crate::values::flat;
+use crate::values::{flat, on_level};
 use crate::{Destination, ModId, NoRoute, WalkerSize};
 
 /// Milliseconds between looks at whether the way has changed, and without progress before a setback.
@@ -26,8 +26,8 @@ const ASTRAY: f32 = 1.5;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Goal {
     pub to: Destination,
-    /// Anywhere within so many metres of it will do.
-    pub within: f32,
+    /// The thing on whose surface that is.
+    pub prop: Option<Slot>,
 }
 
 /// What a walker should do in this tick.
@@ -77,7 +77,7 @@ pub(crate) struct Walk {
     /// The tick at which it last asked, or looked at whether it should.
     reviewed_at: u64,
     /// Where it was, and how far from its next point.
-    last: (Vec2, f32),
+    last: (Vec3, f32),
     fruitless_ticks: u64,
     /// The place of its last setback, and how many it has had there and in all.
     setbacks: (Vec2, u8, u8),
@@ -106,15 +106,14 @@ fn size_of(entity: &Entity) -> WalkerSize {
 }
 
 impl Goal {
-    /// Where something stands, or beside it if it is a prop, which may be set in a wall or the ground.
-    pub fn at(entity: &Entity) -> Self {
-        let Some(prop) = entity.placed().filter(|_| entity.class() == Class::Prop) else {
-            return Self { to: feet(entity).into(), within: 0.0 };
+    /// Where something stands. If it is a prop, which may be large or set in a wall, its nearest point.
+    pub fn at((slot, target): (Slot, &Entity), walker: &Entity) -> Self {
+        let Some(prop) = target.placed().filter(|_| target.class() == Class::Prop) else {
+            return Self { to: feet(target).into(), prop: None };
         };
-        let height = prop.bounds().maxs.y.min(feet(entity).y + 2.0);
         Self {
-            to: prop.centre().with_y(height).into(),
-            within: size_of(entity).radius.clamp(0.5, 16.0),
+            to: prop.volume.hull.project_point(&prop.pose, walker.position(), true).point.into(),
+            prop: Some(slot),
         }
     }
 }
@@ -134,7 +133,7 @@ impl Routes {
             && entity.prototype.obstructs()
             && self.travelling.insert(walker, Arc::downgrade(token)).is_none()
         {
-            self.tiles.forget_near(&placed.bounds(), &cx.work);
+            self.vacated.push(placed.bounds());
         }
         let here = flat(entity.position());
         Walk {
@@ -148,7 +147,7 @@ impl Routes {
             next: 0,
             asked: None,
             reviewed_at: cx.tick,
-            last: (here, f32::MAX),
+            last: (entity.position(), f32::MAX),
             fruitless_ticks: 0,
             setbacks: (here, 0, 0),
             _travelling: travelling,
@@ -161,15 +160,21 @@ impl Walk {
         self.route.as_ref()?.0.get()?.as_ref().ok()
     }
 
-    /// How far it has to go, if it is on the last stretch.
-    pub fn straight_to_end(&self, from: Vec2) -> Option<f32> {
+    /// How far it has to go, if it is on the last stretch and on that floor.
+    pub fn straight_to_end(&self, walker: &Entity) -> Option<f32> {
         let points = &self.found()?.points;
-        (self.next + 1 >= points.len()).then(|| flat(points[points.len() - 1]).distance(from))
+        let left = Some(points[points.len() - 1]).filter(|_| self.next + 1 >= points.len())?
+            - feet(walker);
+        (left.y.abs() <= ASTRAY).then(|| flat(left).length())
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.asked.is_some()
     }
 
     fn ask(&mut self, routes: &mut Routes, cx: &Context) {
         cx.work.add(100);
-        let wanted = Wanted::Way { to: self.goal.to, within: self.goal.within };
+        let wanted = Wanted::Way { to: self.goal.to, prop: self.goal.prop };
         self.asked = Some(routes.ask(self.payer, self.gauge, Start::Walker(self.walker), wanted));
         self.reviewed_at = cx.tick;
     }
@@ -180,7 +185,7 @@ impl Walk {
         routes: &mut Routes,
         cx: &Context,
         walker: &Entity,
-        target: &Entity,
+        (slot, target): (Slot, &Entity),
     ) {
         let there = flat(target.position());
         let (moved, apart) =
@@ -191,7 +196,8 @@ impl Walk {
             && (moved > (0.2 * apart).max(0.5)
                 || (is_due() && (moved > 0.1 * apart || has_climbed())))
         {
-            (self.goal, self.target_at, self.setbacks.2) = (Goal::at(target), target.position(), 0);
+            (self.goal, self.target_at, self.setbacks.2) =
+                (Goal::at((slot, target), walker), target.position(), 0);
             self.ask(routes, cx);
         }
     }
@@ -208,7 +214,7 @@ impl Walk {
             let start = answered.answer().transpose()?.map_or(here, |points| flat(points[0]));
             // If it has walked on meanwhile, only the way back to the start is known to be clear.
             self.next = usize::from(start.distance(here) <= NEAR_ENOUGH);
-            (self.route, self.last, self.fruitless_ticks) = (Some(answered), (here, f32::MAX), 0);
+            (self.route, self.last.1) = (Some(answered), f32::MAX);
         }
         let has_spot = self.group.is_some() && self.take_spot(routes);
         if has_spot || (self.asked.is_none() && (self.route.is_none() || self.has_way_changed(cx)))
@@ -247,42 +253,42 @@ impl Walk {
     /// Judges the tick before, in which it tried to go on by `step` metres, and says where to go next.
     pub fn stride(&mut self, cx: &Context, walker: &Entity, step: f32) -> Stride {
         let here = flat(walker.position());
-        let (was, was_from) = self.last;
+        let (was, was_from) = std::mem::replace(&mut self.last, (walker.position(), f32::MAX));
         let Some((&point, count)) = self
             .found()
             .map(|it| (&it.points[self.next.min(it.points.len() - 1)], it.points.len()))
         else {
             return Stride::Wait;
         };
-        if self.next == count {
-            let is_settled = self.asked.is_none() && self.group.is_none();
-            return if is_settled { Stride::Arrived } else { Stride::Wait };
-        }
         // The goal itself may be a little too near a wall to be on the route.
         let is_goal =
-            self.next + 1 == count && flat(point).distance(self.goal.to.point) <= NEAR_ENOUGH;
-        let point = if is_goal {
-            point.with_x(self.goal.to.point.x).with_z(self.goal.to.point.y)
-        } else {
-            point
-        };
-        let left = flat(point).distance(here);
+            self.next + 1 >= count && flat(point).distance(self.goal.to.point) <= NEAR_ENOUGH;
+        let point = if is_goal { on_level(self.goal.to.point, point.y) } else { point };
+        let (left, is_measured) = (flat(point).distance(here), was_from < f32::MAX);
+        let is_on_its_floor =
+            || !walker.class().is_mobile() || (point.y - feet(walker).y).abs() <= ASTRAY;
+        if self.next == count {
+            return match left <= ASTRAY && is_on_its_floor() {
+                _ if self.asked.is_some() || self.group.is_some() => Stride::Wait,
+                true => Stride::Arrived,
+                false if walker.position().y < was.y => Stride::Wait,
+                false => self.set_back(here),
+            };
+        }
         let has_progressed = was_from - left >= (step / 8.0).max(1e-5);
         let has_tried_enough =
             left <= NEAR_ENOUGH / 8.0 || self.fruitless_ticks >= cx.ticks_in(REVIEW_MS / 2);
         if left == 0.0 || (left <= NEAR_ENOUGH && !has_progressed && has_tried_enough) {
-            let is_on_another_floor =
-                walker.class().is_mobile() && point.y - feet(walker).y > ASTRAY;
-            if is_on_another_floor {
-                return self.set_back(here);
-            }
-            (self.next, self.last, self.fruitless_ticks) = (self.next + 1, (here, f32::MAX), 0);
+            self.next += 1;
+            self.last.0 = was;
             return self.stride(cx, walker, step);
         }
-        self.last = (here, left);
-        self.fruitless_ticks =
-            if has_progressed || self.asked.is_some() { 0 } else { self.fruitless_ticks + 1 };
-        let was_moved = was_from < f32::MAX && here.distance(was) > step + ASTRAY;
+        self.last.1 = left;
+        // The count goes on through a new route, or a world that keeps changing would hide a stall.
+        if is_measured && (has_progressed || self.asked.is_none()) {
+            self.fruitless_ticks = if has_progressed { 0 } else { self.fruitless_ticks + 1 };
+        }
+        let was_moved = is_measured && here.distance(flat(was)) > step + ASTRAY;
         if was_moved || self.fruitless_ticks >= cx.ticks_in(REVIEW_MS) {
             return self.set_back(here);
         }
@@ -296,6 +302,7 @@ impl Walk {
 
     fn set_back(&mut self, here: Vec2) -> Stride {
         let (place, in_place, in_all) = self.setbacks;
+        self.fruitless_ticks = 0;
         let in_place = if place.distance(here) < ASTRAY { in_place + 1 } else { 1 };
         (self.route, self.asked, self.setbacks) = (None, None, (here, in_place, in_all + 1));
         match in_place >= MOST_SETBACKS.0 || in_all >= MOST_SETBACKS.1 {

@@ -249,6 +249,101 @@ fn a_walker_that_is_put_somewhere_else_finds_its_way_from_there() {
     assert!(finish(&mut world, walker).unwrap() < 34.5);
 }
 
+/// NAV-4
+#[test]
+fn one_askers_short_search_over_new_ground_goes_ahead_of_its_long_ones() {
+    let nodes = vec![boxes([
+        [[-300.0, -1.0, -300.0], [300.0, 0.0, 300.0]],
+        [[-301.0, 0.0, 9.0], [301.0, 2.0, 10.0]],
+    ])];
+    let map = Some(Map { scene: Scene { nodes }.into(), spawn_points: Vec::new() });
+    let mut world =
+        World::new(Catalog { map, ..catalog() }, Limits::default(), Settings::default());
+    let hopeless: Vec<_> = (0..3)
+        .map(|_| world.find_route(FARM, Vec3::ZERO, Vec2::new(0.0, 60.0).into(), PERSON).unwrap())
+        .collect();
+    world.run(8);
+    answer(&mut world, Vec3::new(256.0, 0.0, -256.0), Vec2::new(250.0, -250.0), PERSON).unwrap();
+    assert!(
+        world.tick() < 8 + 16 && hopeless.iter().all(|it| it.answer().is_none()),
+        "{}",
+        world.tick()
+    );
+}
+
+fn approach(world: &mut World, walker: EntityId, thing: EntityId) -> Result<f32, String> {
+    let target = Target::Key(world.key_of(thing).unwrap());
+    world.enqueue_routed(ME, walker, RoutedAction::Approach(target)).unwrap();
+    finish(world, walker)
+}
+
+/// NAV-1, NAV-2
+#[test]
+fn a_walk_to_a_thing_ends_beside_it_and_never_at_a_wall_or_where_it_used_to_be() {
+    let mut world = world_of(&wall(0.0, 0.0, 2.0, 0.05));
+    let walker = world.put("character", [0.0, 0.9, -15.0]);
+    let fence = world.block(cuboid(30.0, 1.0, 0.2), [10.0, 0.5, -8.0]);
+    approach(&mut world, walker, fence).unwrap();
+    assert!(world.at(walker).distance(Vec3::new(0.0, 0.9, -8.0)) < 1.4, "{}", world.at(walker));
+    let behind_the_wall = world.put("block", [0.0, 0.5, 0.6]);
+    assert_eq!(approach(&mut world, walker, behind_the_wall).unwrap_err(), "no way there");
+
+    for ticks in 20..32 {
+        let pig = world.put("pig", [0.0, 0.5, -12.0]);
+        world.place(ME, walker, Vec3::new(0.0, 0.9, -15.0)).unwrap();
+        let target = Target::Key(world.key_of(pig).unwrap());
+        world.enqueue_routed(ME, walker, RoutedAction::Approach(target)).unwrap();
+        if !world.run(ticks).iter().any(|it| matches!(it, Event::ActionEnded { .. })) {
+            world.place(ME, pig, Vec3::new(0.0, 0.5, 9.0)).unwrap();
+            assert_eq!(finish(&mut world, walker).unwrap_err(), "no way there", "after {ticks}");
+        }
+    }
+}
+
+/// NAV-2
+#[test]
+fn a_walker_on_the_wrong_floor_has_not_arrived_and_a_chaser_that_is_moved_sets_off_again() {
+    let mut world = footbridge();
+    let walker = world.put("character", [5.0, 0.9, 0.0]);
+    world.enqueue_routed(ME, walker, RoutedAction::Goto(Vec3::new(9.0, 0.0, 0.0).into())).unwrap();
+    world.run(16);
+    world.place(ME, walker, Vec3::new(6.0, 3.9, 0.0)).unwrap();
+    finish(&mut world, walker).unwrap();
+    assert_near(world.at(walker), [9.0, 0.9, 0.0]);
+
+    let block = world.put("block", [9.0, 0.5, 5.0]);
+    let (target, offset, frame) =
+        (Target::Key(world.key_of(block).unwrap()), Vec3::ZERO, Frame::World);
+    world.enqueue_routed(ME, walker, RoutedAction::Chase { target, offset, frame }).unwrap();
+    world.run(128);
+    world.place(ME, walker, Vec3::new(9.0, 0.9, 15.0)).unwrap();
+    world.run(256);
+    assert!(world.at(walker).distance(world.at(block)) < 2.0, "{}", world.at(walker));
+}
+
+/// NAV-2
+#[test]
+fn a_walker_that_gets_nowhere_is_stuck_even_while_the_ground_beside_it_keeps_changing() {
+    let mut world = world();
+    let (mill, walker) =
+        (world.put("block", [5.0, 0.5, 3.0]), world.put("character", [0.0, 0.9, 0.0]));
+    world.enqueue_routed(ME, walker, RoutedAction::Goto(Vec2::new(20.0, 0.0).into())).unwrap();
+    let events = (0..128).flat_map(|tick| {
+        world.place(ME, mill, Vec3::new(5.0, 0.5, 3.0 + (tick % 9) as f32 / 10.0)).unwrap();
+        world.place(ME, walker, Vec3::new(0.0, 0.9, 0.0)).unwrap();
+        world.run(1)
+    });
+    assert_eq!(
+        events
+            .filter(|it| matches!(
+                it,
+                Event::ActionEnded { outcome: Outcome::Failed(Failure::Stuck), .. }
+            ))
+            .count(),
+        1
+    );
+}
+
 /// NAV-3
 #[test]
 fn units_of_every_kind_end_apart_and_on_the_targets_side_of_a_wall() {

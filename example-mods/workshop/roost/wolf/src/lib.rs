@@ -20,6 +20,7 @@ struct Den {
     returns_at: u64,
     /// Whom it is chasing.
     quarry: Option<Key>,
+    has_left_den: bool,
 }
 
 impl ServerMod for Den {
@@ -63,10 +64,10 @@ impl Den {
                 vec![Action::Hit(prey.key), Action::Chase(prey.key, None)]
             }
             Some(prey) if self.quarry != Some(prey.key) => vec![Action::Chase(prey.key, None)],
-            None if self.quarry.is_some() => vec![Action::Goto(DEN.into())],
+            None if self.has_left_den => vec![Action::Goto(DEN.into())],
             _ => return Ok(()),
         };
-        self.quarry = prey.map(|it| it.key);
+        (self.has_left_den, self.quarry) = (prey.is_some(), prey.map(|it| it.key));
         wolf.stop()?;
         Ok(next.into_iter().try_for_each(|action| wolf.enqueue(action).map(drop))?)
     }

@@ -1,8 +1,11 @@
 //! Cutting a survey's free floors into patches, and finding the openings between them.
 
+use std::sync::OnceLock;
+
 use glam::{IVec2, U8Vec2};
 
 use super::floors::{Floors, NONE};
+use super::gates::{Gate, spaced};
 use super::{Corner, Opening, Patch, Side, TILE_CELLS, Tile};
 use crate::work::Work;
 
@@ -35,6 +38,7 @@ pub(super) fn cut(at: IVec2, floors: &Floors, climb: f32, work: &Work) -> Tile {
     }
     let beyond = cutter.find_openings();
     cutter.pair_openings(&beyond);
+    Side::ALL.into_iter().for_each(|side| cutter.place_gates(side, margin));
     work.add(10 * floors.all.len() + 200 * beyond.len());
     cutter.tile
 }
@@ -136,6 +140,38 @@ impl Cutter<'_> {
             }
             (floor, last) = (self.next(floor, on), other);
         }
+    }
+
+    /// Spreads them over each stretch of the edge that is free on both sides, whatever its patches.
+    fn place_gates(&mut self, side: Side, margin: usize) {
+        let ([back, on], line) = (side.ends(), margin + if side.is_high() { WIDTH - 1 } else { 0 });
+        let is_open = |&floor: &u32| {
+            self.patch_at(floor) < FREE && self.patch_at(self.next(floor, side)) == FREE
+        };
+        let mut gates = Vec::new();
+        for along in 0..WIDTH {
+            let (x, z) =
+                if side.across() == 0 { (line, margin + along) } else { (margin + along, line) };
+            for first in self
+                .floors
+                .at(x, z)
+                .map(|it| it as u32)
+                .filter(|&it| is_open(&it) && !is_open(&self.next(it, back)))
+            {
+                let stretch: Vec<_> = std::iter::successors(Some(first), |&it| {
+                    Some(self.next(it, on)).filter(is_open)
+                })
+                .collect();
+                gates.extend(spaced(stretch.len()).map(|place| Gate {
+                    side,
+                    along: (along + place) as u8,
+                    patch: self.patch_at(stretch[place]),
+                    height: self.floors.all[stretch[place] as usize].height,
+                    legs: OnceLock::new(),
+                }));
+            }
+        }
+        self.tile.gates.extend(gates);
     }
 
     fn pair_openings(&mut self, beyond: &[u32]) {

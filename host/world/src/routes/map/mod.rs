@@ -9,11 +9,11 @@
 mod cutting;
 mod facets;
 mod floors;
+mod gates;
 mod survey;
 mod tile;
 mod walls;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -22,6 +22,7 @@ use glam::{DVec2, IVec2, Vec2};
 use indexmap::IndexMap;
 use parry3d::bounding_volume::Aabb;
 
+pub(super) use self::gates::{Leg, MOST_GATES};
 pub(super) use self::survey::Survey;
 pub(super) use self::tile::{Corner, Opening, Patch, Side, Tile};
 use crate::values::flat;
@@ -36,6 +37,8 @@ const MOST_BYTES: usize = 64 << 20;
 /// A gap this little too small is taken, and a step this little too high, as the walker's body would.
 const SQUEEZE: f32 = 0.005;
 const RADII: (f32, f32) = (0.15, 4.0);
+/// In tenths of a metre. One who is taller than all is taken for the tallest.
+const HEIGHTS: [u16; 14] = [3, 6, 9, 12, 15, 18, 20, 22, 25, 30, 40, 60, 100, 200];
 
 pub(super) fn in_cells(point: Vec2) -> DVec2 {
     point.as_dvec2() * f64::from(CELL.recip())
@@ -59,9 +62,14 @@ pub(super) struct Gauge {
 impl Gauge {
     pub fn of(size: WalkerSize) -> Result<Self, NoRoute> {
         let steps = |metres: f32, per_metre: f32| (metres * per_metre - 0.01).ceil() as u16;
+        let (twentieths, tenths) =
+            (steps(size.radius.clamp(RADII.0, 2.0 * RADII.1), 20.0), steps(size.height, 10.0));
         let gauge = Self {
-            twentieths_in_radius: steps(size.radius.max(RADII.0), 20.0),
-            tenths_in_height: steps(size.height, 10.0).max(1),
+            twentieths_in_radius: twentieths.next_multiple_of(if twentieths > 20 { 5 } else { 1 }),
+            tenths_in_height: HEIGHTS
+                .into_iter()
+                .find(|&it| it >= tenths)
+                .unwrap_or(HEIGHTS[HEIGHTS.len() - 1]),
         };
         if gauge.radius() > RADII.1 { Err(NoRoute::TooWide) } else { Ok(gauge) }
     }
@@ -91,6 +99,7 @@ impl Watch {
 }
 
 struct Entry {
+    gauge: Gauge,
     /// Absent while it is being surveyed.
     tile: Option<Arc<Tile>>,
     watch: Watch,
@@ -112,7 +121,9 @@ impl Drop for Entry {
 #[derive(Default)]
 pub(super) struct Tiles {
     /// Seeded, so that no mod can choose places that collide. Their order does not depend on it.
-    by_gauge: BTreeMap<Gauge, IndexMap<IVec2, Entry, RandomState>>,
+    by_place: IndexMap<IVec2, Vec<Entry>, RandomState>,
+    /// The widest margin that any has had.
+    margin: i32,
     bytes: usize,
     uses: u64,
     /// How many have been surveyed in all.
@@ -122,10 +133,14 @@ pub(super) struct Tiles {
 impl Tiles {
     /// The tile at a place if it is known, and in any case its watch.
     pub fn get(&mut self, gauge: Gauge, at: IVec2) -> (Option<Arc<Tile>>, Watch) {
-        let entry = self.by_gauge.entry(gauge).or_default().entry(at).or_insert_with(|| {
-            self.bytes += size_of::<Entry>();
-            Entry { tile: None, watch: Watch::default(), used_at: 0 }
+        let entries = self.by_place.entry(at).or_default();
+        let place = entries.binary_search_by_key(&gauge, |it| it.gauge).unwrap_or_else(|place| {
+            (self.bytes, self.margin) =
+                (self.bytes + size_of::<Entry>(), self.margin.max(gauge.margin()));
+            entries.insert(place, Entry { gauge, tile: None, watch: Watch::default(), used_at: 0 });
+            place
         });
+        let entry = &mut entries[place];
         self.uses += 1;
         entry.used_at = self.uses;
         (entry.tile.clone(), entry.watch.clone())
@@ -134,7 +149,8 @@ impl Tiles {
     /// Keeps a tile, unless its place has changed since `watch` was given out.
     pub fn keep(&mut self, gauge: Gauge, tile: &Arc<Tile>, watch: &Watch, work: &Work) {
         self.surveyed += 1;
-        let entry = self.by_gauge.get_mut(&gauge).and_then(|tiles| tiles.get_mut(&tile.at));
+        let entry =
+            self.by_place.get_mut(&tile.at).into_iter().flatten().find(|it| it.gauge == gauge);
         if let Some(entry) = entry.filter(|it| it.tile.is_none() && !watch.has_changed()) {
             entry.tile = Some(tile.clone());
             self.bytes += tile.bytes();
@@ -145,7 +161,7 @@ impl Tiles {
     }
 
     fn entries(&self) -> impl Iterator<Item = &Entry> {
-        self.by_gauge.values().flat_map(IndexMap::values)
+        self.by_place.values().flatten()
     }
 
     fn forget_oldest(&mut self, work: &Work) {
@@ -153,34 +169,39 @@ impl Tiles {
         work.add(100 * uses.len());
         let middle = uses.len() / 2;
         let oldest_kept = *uses.select_nth_unstable(middle).1;
-        self.by_gauge.retain(|_, tiles| {
-            tiles.retain(|_, entry| entry.used_at >= oldest_kept);
-            !tiles.is_empty()
+        self.by_place.retain(|_, entries| {
+            entries.retain(|entry| entry.used_at >= oldest_kept);
+            !entries.is_empty()
         });
         self.bytes = self.entries().map(Entry::bytes).sum();
     }
 
     /// Forgets the tiles whose surveys took in any of `area`.
     pub fn forget_near(&mut self, area: &Aabb, work: &Work) {
-        for (gauge, tiles) in &mut self.by_gauge {
-            let margin = f64::from(gauge.margin() + 1);
-            let low = tile_at(in_cells(flat(area.mins)) - margin);
-            let high = tile_at(in_cells(flat(area.maxs)) + margin);
-            let places = (high - low + 1).element_product() as usize;
-            work.add(30 + 20 * places.min(tiles.len()));
-            if places > tiles.len() {
-                let is_near = |at: &IVec2| at.cmpge(low).all() && at.cmple(high).all();
-                let gone = tiles.extract_if(.., |at, _| is_near(at));
-                self.bytes -= gone.map(|(_, entry)| entry.bytes()).sum::<usize>();
-            } else {
-                let gone = places_between(low, high).filter_map(|at| tiles.swap_remove(&at));
-                self.bytes -= gone.map(|entry| entry.bytes()).sum::<usize>();
+        let (low, high) = (in_cells(flat(area.mins)), in_cells(flat(area.maxs)));
+        let reach = |margin: i32| {
+            (tile_at(low - f64::from(margin + 1)), tile_at(high + f64::from(margin + 1)))
+        };
+        let (first, last) = reach(self.margin);
+        let mut forget_at = |at: IVec2, entries: &mut Vec<Entry>| {
+            work.add(20 * entries.len());
+            let is_near = |entry: &mut Entry| {
+                let (first, last) = reach(entry.gauge.margin());
+                at.cmpge(first).all() && at.cmple(last).all()
+            };
+            self.bytes -= entries.extract_if(.., is_near).map(|it| it.bytes()).sum::<usize>();
+            !entries.is_empty()
+        };
+        let places = (last - first + 1).element_product() as usize;
+        work.add(30 + 20 * places.min(self.by_place.len()));
+        if places > self.by_place.len() {
+            return self.by_place.retain(|&at, entries| forget_at(at, entries));
+        }
+        for at in places_between(first, last) {
+            if self.by_place.get_mut(&at).is_some_and(|entries| !forget_at(at, entries)) {
+                self.by_place.swap_remove(&at);
             }
         }
-    }
-
-    pub fn forget_all(&mut self) {
-        (self.by_gauge, self.bytes) = Default::default();
     }
 }
 

@@ -1,10 +1,12 @@
 //! A tile's patches and openings. Their places are in cells from the tile's own corner.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use glam::{DVec2, IVec2, U8Vec2};
 
 use super::TILE_CELLS;
+use super::gates::{Gate, Leg, MOST_GATES, spaced};
 
 /// One of the four sides of a cell, a patch or a tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,6 +101,7 @@ pub(in crate::routes) struct Tile {
     pub at: IVec2,
     pub patches: Vec<Patch>,
     pub openings: Vec<Opening>,
+    pub gates: Vec<Gate>,
     /// By side, the openings into the next tile.
     pub(super) exits: [Vec<u32>; 4],
     /// Centimetres above a patch's first cell, row by row.
@@ -110,8 +113,9 @@ pub(in crate::routes) struct Tile {
 impl Tile {
     /// One with nothing on it: level ground, or no ground at all.
     pub(super) fn bare(at: IVec2, has_ground: bool) -> Self {
-        let (patches, openings, rises) = Default::default();
-        let mut tile = Self { at, patches, openings, exits: Default::default(), rises, climb: 0.0 };
+        let (patches, openings, gates, rises) = Default::default();
+        let mut tile =
+            Self { at, patches, openings, gates, exits: Default::default(), rises, climb: 0.0 };
         if has_ground {
             let (width, corners) = (TILE_CELLS as u8, Default::default());
             let (low, high) = (U8Vec2::ZERO, U8Vec2::splat(width));
@@ -120,6 +124,14 @@ impl Tile {
                 let (line, span) = (width * u8::from(side.is_high()), [0, width]);
                 tile.openings.push(Opening { patch: 0, twin: None, side, line, span, corners });
                 tile.exits[side.index()].push(side.index() as u32);
+                let gate = |along| Gate {
+                    side,
+                    along: along as u8,
+                    patch: 0,
+                    height: 0.0,
+                    legs: OnceLock::new(),
+                };
+                tile.gates.extend(spaced(width.into()).map(gate));
             }
         }
         tile
@@ -149,6 +161,15 @@ impl Tile {
             + f32::from(self.rises[first as usize + (cell.y * size.x + cell.x) as usize]) / 100.0
     }
 
+    /// Whether a point of a floor is in a patch.
+    #[inline]
+    pub fn holds(&self, patch: u32, point: DVec2, height: f32) -> bool {
+        let (low, high) = self.bounds(patch);
+        point.cmpge(low).all()
+            && point.cmple(high).all()
+            && (self.height_near(patch, point) - height).abs() <= self.climb + 0.02
+    }
+
     /// The openings of `next` that one of this tile's exits leads to.
     #[inline]
     pub fn entrances<'a>(
@@ -176,8 +197,11 @@ impl Tile {
         self.origin() + opening.side.swap(DVec2::new(opening.line.into(), along))
     }
 
+    /// With room for the legs that it may come to have.
     pub(super) fn bytes(&self) -> usize {
         size_of::<Self>()
+            + self.gates.len()
+                * (size_of::<Gate>() + self.gates.len().min(MOST_GATES) * size_of::<Leg>())
             + size_of_val(&self.patches[..])
             + size_of_val(&self.openings[..])
             + size_of_val(&self.rises[..])

@@ -13,15 +13,17 @@ use glam::DVec2;
 use super::Found;
 use super::terrain::{Halt, Place, Seen, Turn};
 use crate::NoRoute;
-use crate::routes::map::Opening;
+use crate::routes::map::{Leg, MOST_GATES, Opening};
 
 /// What is left to go counts for this much more than it is. Ways are then at most that much too long,
 /// and a search among many small obstacles does not try every near tie.
-const HASTE: f64 = 1.015;
+pub(super) const HASTE: f64 = 1.015;
 /// Lengths in cells that differ by less are equal.
 const TIE: f64 = 0.02;
 const HAIR: f64 = 1e-6;
 const MOST_BEAMS: usize = 1 << 20;
+/// Within one tile, where a search cannot stop for another turn.
+const MOST_BEAMS_IN_A_TILE: usize = 1 << 13;
 const NONE: u32 = u32::MAX;
 
 /// The start, or a corner that a way turns round.
@@ -38,7 +40,7 @@ struct Bend {
 }
 
 #[derive(Clone, Copy)]
-struct Beam {
+pub(super) struct Beam {
     bend: u32,
     /// The last of the tiles that it has crossed.
     trail: u32,
@@ -63,6 +65,8 @@ struct View {
 
 pub(super) struct Beams {
     start: Place,
+    /// It is to find every goal in the start's tile, and not just the nearest of a few.
+    stays_in_tile: bool,
     goals: Vec<Place>,
     bends: Vec<Bend>,
     /// Each tile, and the place in here of the one before.
@@ -76,12 +80,59 @@ pub(super) struct Beams {
 
 impl Beams {
     pub fn new(start: Place, goals: Vec<Place>, seen: &mut Seen, turn: &Turn<'_>) -> Self {
+        Self::begin(start, goals, false, seen, turn)
+    }
+
+    /// The ways from a place to each gate of its tile that it can get to without leaving. `None` if the
+    /// tile is too intricate.
+    pub fn legs_from(from: Place, seen: &Seen, turn: &mut Turn<'_>) -> Option<Box<[Leg]>> {
+        let (tile, seen) = (seen.tile(from.tile), &mut seen.only(from.tile));
+        let gates = Some(&tile.gates).filter(|it| it.len() <= MOST_GATES)?;
+        let goals =
+            gates.iter().map(|it| Place { tile: 0, patch: it.patch, point: tile.gate_point(it) });
+        let mut beams = Self::begin(Place { tile: 0, ..from }, goals.collect(), true, seen, turn);
+        let mut legs: Vec<Leg> = Vec::new();
+        turn.work().add(1000);
+        loop {
+            match beams.step(seen, turn) {
+                Ok(Some(arrival)) if legs.iter().all(|it| it.to != arrival.span[0] as u32) => {
+                    let (length, points) = (
+                        beams.least_length(&arrival, seen) as f32,
+                        beams.trace(arrival, seen, turn).points,
+                    );
+                    legs.push(Leg {
+                        to: arrival.span[0] as u32,
+                        length,
+                        bends: points[1..points.len() - 1].into(),
+                    });
+                }
+                Ok(_) => {}
+                Err(Halt::Failed(NoRoute::NoWay)) => return Some(legs.into()),
+                Err(_) => return None,
+            }
+        }
+    }
+
+    /// In cells, no more than any way that is still to be found, if some beam is waiting.
+    pub fn least_left(&self) -> f32 {
+        self.shortest.peek().map_or(0.0, |it| f32::from_bits((it.0 >> 32) as u32))
+    }
+
+    fn begin(
+        start: Place,
+        goals: Vec<Place>,
+        stays_in_tile: bool,
+        seen: &mut Seen,
+        turn: &Turn<'_>,
+    ) -> Self {
+        seen.complete_marks(turn.work());
         let onward = DVec2::ZERO;
         let bend =
             Bend { at: start.point, length: 0.0, onward, previous: NONE, corner: (NONE, NONE, 0) };
         let (shortest, waiting, made) = Default::default();
         let (bends, trails) = (vec![bend], vec![(start.tile, NONE)]);
-        let mut beams = Self { start, goals, bends, trails, shortest, waiting, made };
+        let mut beams =
+            Self { start, stays_in_tile, goals, bends, trails, shortest, waiting, made };
         let Place { tile, patch, .. } = start;
         beams.look(
             View { bend: 0, trail: 0, tile, patch, entrance: NONE, bounds: [onward; 2] },
@@ -91,16 +142,17 @@ impl Beams {
         beams
     }
 
-    /// Takes one beam through its opening.
+    /// Takes one beam through its opening, or answers with it if it has arrived.
     #[inline]
-    pub fn step(&mut self, seen: &mut Seen, turn: &mut Turn<'_>) -> Result<Option<Found>, Halt> {
+    pub fn step(&mut self, seen: &mut Seen, turn: &mut Turn<'_>) -> Result<Option<Beam>, Halt> {
         let beam = self.next(seen, turn)?;
         if beam.exit == NONE {
-            return Ok(Some(self.trace(beam, seen, turn)));
+            return Ok(Some(beam));
         }
         let exit = seen.tile(beam.tile).openings[beam.exit as usize];
         let (tile, entrances) =
             seen.beyond(beam.tile, exit, turn).inspect_err(|_| self.made.push(beam))?;
+        seen.complete_marks(turn.work());
         let mut trail = beam.trail;
         if tile != beam.tile {
             trail = self.trails.len() as u32;
@@ -122,10 +174,10 @@ impl Beams {
             self.made.clear();
             return Ok(only);
         }
-        if self.waiting.len() > MOST_BEAMS {
+        if self.waiting.len() > if self.stays_in_tile { MOST_BEAMS_IN_A_TILE } else { MOST_BEAMS } {
             return Err(NoRoute::TooFar);
         }
-        turn.work().add(30 + 30 * self.made.len());
+        turn.work().add(50 + 50 * self.made.len());
         while let Some(beam) = self.made.pop() {
             let least = u64::from((self.least_length(&beam, seen) as f32).to_bits());
             self.shortest.push(Reverse(least << 32 | self.waiting.len() as u64));
@@ -143,7 +195,11 @@ impl Beams {
         let exit = &tile.openings[beam.exit as usize];
         let from_line =
             |point: DVec2| exit.side.swap(point - tile.origin()) - DVec2::X * f64::from(exit.line);
-        let (from, to) = (from_line(bend.at), from_line(self.goals[0].point));
+        let (from, to) =
+            (from_line(bend.at), from_line(self.goals.first().map_or(bend.at, |it| it.point)));
+        if self.stays_in_tile {
+            return bend.length + from.x.abs();
+        }
         // A goal on this side is as far as its mirror image.
         let share = from.x.abs() / (from.x.abs() + to.x.abs()).max(HAIR);
         let through =
@@ -219,12 +275,13 @@ impl Beams {
         }
         let (exits, local) =
             (tile.patches[view.patch as usize].openings.clone(), from.at - tile.origin());
-        turn.work().add(10 + 2 * self.goals.len() + 10 * exits.len());
+        turn.work().add(30 + 2 * self.goals.len() + 20 * exits.len());
         for index in exits.filter(|&it| it != view.entrance) {
             let exit = &tile.openings[index as usize];
             let (eye, ends) = (exit.side.swap(local), exit.span.map(f64::from));
             let depth = f64::from(exit.line) - eye.x;
-            let is_ahead = depth == 0.0 || (depth > 0.0) == exit.side.is_high();
+            let is_ahead = (depth == 0.0 || (depth > 0.0) == exit.side.is_high())
+                && (exit.twin.is_some() || !self.stays_in_tile);
             let Some(span) = is_ahead.then(|| in_view(exit, eye, view.bounds)).flatten() else {
                 continue;
             };
@@ -263,7 +320,7 @@ impl Beams {
         }
     }
 
-    fn trace(&self, last: Beam, seen: &Seen, turn: &Turn<'_>) -> Found {
+    pub fn trace(&self, last: Beam, seen: &Seen, turn: &Turn<'_>) -> Found {
         let mut points = vec![seen.on_floor(self.goal_of(&last))];
         let mut bend = &self.bends[last.bend as usize];
         while bend.previous != NONE {

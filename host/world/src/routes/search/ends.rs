@@ -3,13 +3,19 @@
 use glam::{DVec2, Vec2, Vec3};
 
 use super::terrain::{Halt, Place, Seen, Turn};
+use crate::entities::Entity;
+use crate::model::Slot;
+use crate::physics::Space;
 use crate::routes::map::{CELL, in_cells, places_between, tile_at};
-use crate::values::flat;
+use crate::values::{flat, on_level};
 use crate::{Destination, NoRoute};
 
 /// How much farther than the walker's radius a free place is looked for, from a start and from a goal.
 const START_SLACK: f32 = 0.6;
 const GOAL_SLACK: f32 = 0.35;
+const PROP_SLACK: f32 = 0.9;
+/// The most places from which a prop is looked at.
+const MOST_SIDES: usize = 16;
 /// A goal this near a free place is as good as in it.
 const AS_GOOD: f32 = 0.25;
 /// How far below and above the height that was named its floor may be. A target may be in mid-jump.
@@ -76,28 +82,41 @@ pub(super) fn start(feet: Vec3, seen: &mut Seen, turn: &mut Turn<'_>) -> Result<
 /// The places that would do, and those that would if there is no way to the first.
 pub(super) fn goals(
     to: Destination,
-    within: f32,
+    prop: Option<Slot>,
     seen: &mut Seen,
     turn: &mut Turn<'_>,
 ) -> Result<(Vec<Place>, Vec<Place>), Halt> {
-    let mut all = candidates(to.point, seen.gauge.radius() + GOAL_SLACK + within, seen, turn)?;
-    if let Some(height) = to.height {
-        all.retain(|it| (-GOAL_HEIGHTS.0..=GOAL_HEIGHTS.1).contains(&(it.height - height)));
-        if within == 0.0 {
-            return Ok((vec![best_fit(all, height)?], Vec::new()));
+    let slack = if prop.is_some() { PROP_SLACK } else { GOAL_SLACK };
+    let mut all = candidates(to.point, seen.gauge.radius() + slack, seen, turn)?;
+    all.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+    all.retain(|it| {
+        to.height
+            .is_none_or(|height| (-GOAL_HEIGHTS.0..=GOAL_HEIGHTS.1).contains(&(it.height - height)))
+    });
+    match (to.height, prop) {
+        (Some(height), None) => return Ok((vec![best_fit(all, height)?], Vec::new())),
+        (Some(height), Some(prop)) => {
+            all.truncate(MOST_SIDES);
+            all.retain(|it| {
+                let eye = seen.on_floor(it.place) + Vec3::Y * seen.gauge.height() / 2.0;
+                let (Space { physics, cx, entities }, line) =
+                    (turn.space, on_level(to.point, height) - eye);
+                let is_in_the_way = |slot, it: &Entity| slot != prop && it.prototype.obstructs();
+                physics.cast(cx, entities, eye, line, line.length() - 0.05, is_in_the_way).is_none()
+            });
+        }
+        (None, _) => {
+            // Only the nearest on each floor, or the far side of a thin wall would count as there.
+            let mut floors: Vec<f32> = Vec::new();
+            all.retain(|it| {
+                let is_new =
+                    floors.iter().all(|floor| (floor - it.height).abs() >= ONE_FLOOR / 2.0);
+                floors.extend(is_new.then_some(it.height));
+                is_new
+            });
         }
     }
-    all.sort_by(|a, b| a.distance.total_cmp(&b.distance));
-    if within == 0.0 {
-        // Only the nearest on each floor, or the far side of a thin wall would count as there.
-        let mut floors: Vec<f32> = Vec::new();
-        all.retain(|it| {
-            let is_new = floors.iter().all(|floor| (floor - it.height).abs() >= ONE_FLOOR / 2.0);
-            floors.extend(is_new.then_some(it.height));
-            is_new
-        });
-    }
-    let exact = all.iter().take_while(|it| it.distance <= AS_GOOD + within).count();
+    let exact = all.iter().take_while(|it| prop.is_some() || it.distance <= AS_GOOD).count();
     let mut places: Vec<_> = all.iter().map(|it| it.place).collect();
     let rest = places.split_off(if exact > 0 { exact } else { places.len() });
     if places.is_empty() { Err(NoRoute::NoWay.into()) } else { Ok((places, rest)) }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use crate::NoRoute;
 use crate::model::Slot;
 use crate::physics::Space;
-use crate::routes::map::{Gauge, Opening, Survey, Tile, Tiles, Watch, in_metres};
+use crate::routes::map::{Gauge, Opening, Side, Survey, Tile, Tiles, Watch, in_metres};
 use crate::values::on_level;
 use crate::work::Work;
 
@@ -74,6 +74,7 @@ pub(super) struct SeenTile {
     pub tile: Arc<Tile>,
     pub watch: Watch,
     pub first_mark: usize,
+    pub first_gate: usize,
     neighbours: [Option<u32>; 4],
 }
 
@@ -81,6 +82,9 @@ pub(super) struct Seen {
     pub gauge: Gauge,
     pub tiles: Vec<SeenTile>,
     pub marks: Vec<Mark>,
+    /// How many those tiles have.
+    openings: usize,
+    pub gates: usize,
     numbers: HashMap<IVec2, u32, RandomState>,
     surveys: Vec<(Survey, Watch)>,
 }
@@ -91,8 +95,34 @@ impl Seen {
             gauge,
             tiles: Vec::new(),
             marks: Vec::new(),
+            openings: 0,
+            gates: 0,
             numbers: HashMap::default(),
             surveys: Vec::new(),
+        }
+    }
+
+    /// As if it had seen just one of its tiles.
+    pub fn only(&self, number: u32) -> Self {
+        let (mut alone, SeenTile { tile, watch, .. }) =
+            (Self::new(self.gauge), &self.tiles[number as usize]);
+        alone.add(tile.clone(), watch.clone());
+        alone
+    }
+
+    fn add(&mut self, tile: Arc<Tile>, watch: Watch) {
+        let (first_mark, first_gate) = (self.openings, self.gates);
+        (self.openings, self.gates) =
+            (first_mark + tile.openings.len(), first_gate + tile.gates.len());
+        self.tiles.push(SeenTile { tile, watch, first_mark, first_gate, neighbours: [None; 4] });
+    }
+
+    /// Gives every opening a mark. A search by gates needs none.
+    #[inline]
+    pub fn complete_marks(&mut self, work: &Work) {
+        if self.marks.len() < self.openings {
+            work.add(2 * (self.openings - self.marks.len()));
+            self.marks.resize(self.openings, UNMARKED);
         }
     }
 
@@ -109,14 +139,14 @@ impl Seen {
     }
 
     pub fn forget_marks(&mut self) {
-        self.marks.fill(UNMARKED);
+        self.marks.clear();
     }
 
     /// Whether any way from the start has come to an opening.
     pub fn is_reached(&self, tile: u32, opening: u32) -> bool {
         let SeenTile { tile, first_mark, .. } = &self.tiles[tile as usize];
         let shared = opening.min(tile.openings[opening as usize].twin.unwrap_or(opening));
-        self.marks[first_mark + shared as usize].reached[0] < f32::MAX
+        self.marks.get(first_mark + shared as usize).is_some_and(|it| it.reached[0] < f32::MAX)
     }
 
     /// The number of the tile at a place, which is surveyed if need be.
@@ -125,7 +155,7 @@ impl Seen {
         if let Some(&number) = self.numbers.get(&at) {
             return Ok(number);
         }
-        if self.tiles.len() >= MOST_TILES || self.marks.len() >= MOST_OPENINGS {
+        if self.tiles.len() >= MOST_TILES || self.openings >= MOST_OPENINGS {
             return Err(NoRoute::TooFar.into());
         }
         let (tile, watch) = match turn.tiles.get(self.gauge, at) {
@@ -133,10 +163,9 @@ impl Seen {
             (None, watch) => self.survey(at, watch, turn)?,
         };
         self.surveys.retain(|(survey, _)| survey.at != at);
-        turn.work().add(150 + 2 * tile.openings.len());
-        let (number, first_mark) = (self.tiles.len() as u32, self.marks.len());
-        self.marks.resize(first_mark + tile.openings.len(), UNMARKED);
-        self.tiles.push(SeenTile { tile, watch, first_mark, neighbours: [None; 4] });
+        turn.work().add(200);
+        let number = self.tiles.len() as u32;
+        self.add(tile, watch);
         self.numbers.insert(at, number);
         Ok(number)
     }
@@ -158,6 +187,17 @@ impl Seen {
         Ok((tile, watch.clone()))
     }
 
+    #[inline]
+    pub fn neighbour(&mut self, tile: u32, side: Side, turn: &mut Turn<'_>) -> Result<u32, Halt> {
+        if let Some(next) = self.tiles[tile as usize].neighbours[side.index()] {
+            return Ok(next);
+        }
+        let next = self.visit(self.tile(tile).at + side.outward(), turn)?;
+        self.tiles[tile as usize].neighbours[side.index()] = Some(next);
+        self.tiles[next as usize].neighbours[side.opposite().index()] = Some(tile);
+        Ok(next)
+    }
+
     /// The tile that an opening leads into, and the openings by which it does.
     #[inline]
     pub fn beyond(
@@ -169,12 +209,8 @@ impl Seen {
         if let Some(twin) = exit.twin {
             return Ok((tile, SmallVec::from_buf_and_len([twin; 4], 1)));
         }
-        let next = match self.tiles[tile as usize].neighbours[exit.side.index()] {
-            Some(next) => next,
-            None => self.visit(self.tile(tile).at + exit.side.outward(), turn)?,
-        };
-        self.tiles[tile as usize].neighbours[exit.side.index()] = Some(next);
-        turn.work().add(30);
+        let next = self.neighbour(tile, exit.side, turn)?;
+        turn.work().add(50);
         Ok((next, self.tile(tile).entrances(exit, self.tile(next)).collect()))
     }
 }
