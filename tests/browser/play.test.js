@@ -1,113 +1,12 @@
-// One visit to the example mods, by mouse and keyboard, in a real browser. `run` starts this.
+// One visit to the example mods, by mouse, keyboard and touch, in a real browser. `run` starts this.
 
-/** @import { JSHandle, Page } from "playwright-core" */
 /** @import { Vec3 } from "../../host/server/web/math.js" */
-/** @typedef {typeof import("../../host/server/web/main.js")} Game */
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 
-import { chromium } from "playwright-core";
-
-const ROOST = process.env.ROOST ?? "roost";
-const SCREENSHOTS = process.env.SCREENSHOTS ?? "target/screenshots";
-/** Drawing is done in software, so it can be slow. Only a failing test waits this long. */
-const PATIENCE = 60_000;
-
-/**
- * @template T
- * @param {string} what
- * @param {() => Promise<T> | T} probe
- * @returns {Promise<NonNullable<T>>}
- */
-async function until(what, probe) {
-  for (const deadline = Date.now() + PATIENCE; Date.now() < deadline; await sleep(50)) {
-    const found = await probe();
-    if (found) return found;
-  }
-  assert.fail(`timed out waiting until ${what}`);
-}
-
-/** @type {(a: Vec3, b: Vec3) => number} */
-const apart = (a, b) => Math.hypot(a[0] - b[0], a[2] - b[2]);
-
-/** Reads what the page shows, and acts on it as a person would. */
-class Player {
-  /**
-   * @param {Page} page
-   * @param {JSHandle<Game>} game
-   */
-  constructor(page, game) {
-    this.page = page;
-    this.game = game;
-  }
-
-  /** @param {Page} page */
-  static async at(page) {
-    await page.locator("#hud").waitFor();
-    /** @type {(module: string) => Promise<Game>} */
-    const load = (module) => import(module);
-    const player = new Player(page, await page.evaluateHandle(load, "/main.js"));
-    await until("the player has a body", () => player.game.evaluate(({ world }) => world.me !== undefined));
-    return player;
-  }
-
-  position() {
-    return this.game.evaluate(({ world }) => /** @type {Vec3} */ (world.me?.position));
-  }
-
-  /** @param {string} look the end of an archetype's name */
-  find(look) {
-    return this.game.evaluate(({ world }, end) => [...world.entities.values()].filter(({ about }) => about.look.endsWith(end)), look);
-  }
-
-  /**
-   * Where a point is on the screen, once the camera has come to rest.
-   * @param {Vec3} point
-   */
-  pixel(point) {
-    return until("the camera rests", () =>
-      this.game.evaluate(async ({ camera }, target) => {
-        const [x, y] = camera.project(target);
-        for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
-        const later = camera.project(target);
-        return Math.hypot(later[0] - x, later[1] - y) < 0.5 ? later : undefined;
-      }, point),
-    );
-  }
-
-  /** @param {Vec3} point */
-  async walkTo(point) {
-    await this.page.mouse.click(...(await this.pixel(point)));
-    await until(`the player reaches ${point}`, async () => apart(await this.position(), point) < 0.3);
-  }
-
-  /** @param {string} line */
-  async type(line) {
-    await this.page.keyboard.press("Enter");
-    await this.page.keyboard.insertText(line);
-    await this.page.keyboard.press("Enter");
-  }
-
-  /**
-   * @param {string} where a selector
-   * @param {string} text
-   */
-  sees(where, text) {
-    return this.page.locator(where).getByText(text).first().waitFor();
-  }
-
-  /** @param {string} name */
-  screenshot(name) {
-    return this.page.screenshot({ path: join(SCREENSHOTS, `${name}.png`) });
-  }
-}
+import { apart, open, Player, SCREENSHOTS, until } from "./player.js";
 
 /** Runs in the page: notes each pitch that a tone glides to, and each level that one settles at. */
 function listenToHums() {
@@ -128,24 +27,7 @@ function listenToHums() {
 }
 
 test("a visit to the example mods", async (t) => {
-  const data = mkdtempSync(join(tmpdir(), "roost-browser-"));
-  const server = spawn(ROOST, ["serve", "example-mods", "--listen", "127.0.0.1:0", "--seed", "1", "--data", data], {
-    stdio: ["pipe", "pipe", "inherit"],
-  });
-  t.after(() => {
-    server.kill("SIGKILL");
-    rmSync(data, { recursive: true });
-  });
-  /** @type {string} */
-  const url = await new Promise((resolve, reject) => {
-    createInterface(server.stdout).on("line", (line) => line.includes("serving ") && resolve(line.split("serving ")[1]));
-    server.on("exit", () => reject(new Error("the server did not start")));
-  });
-
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--enable-unsafe-swiftshader"] });
-  t.after(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 1280, height: 760 }, hasTouch: true });
-  page.setDefaultTimeout(PATIENCE);
+  const { server, url, page, token } = await open(t);
   /** @type {string[]} */
   const errors = [];
   page.on("pageerror", (error) => errors.push(String(error.stack)));
@@ -258,9 +140,8 @@ test("a visit to the example mods", async (t) => {
   });
 
   await t.test("menus work by mouse, keyboard and touch, in the player's language", async () => {
-    const token = execFileSync(ROOST, ["token", "sam", "--data", data], { encoding: "utf8" }).trim();
     await page.goto("about:blank");
-    await page.goto(`${url}#token=${token}`);
+    await page.goto(`${url}#token=${token("sam")}`);
     const sam = await Player.at(page);
     server.stdin.write("place sam 3 1 -11\n");
     await until("sam is at the shop", async () => apart(await sam.position(), [3, 0, -11]) < 0.01);
@@ -313,9 +194,8 @@ test("a visit to the example mods", async (t) => {
   });
 
   await t.test("an operator's link opens the panel and the console", async () => {
-    const token = execFileSync(ROOST, ["token", "grace", "--operator", "--data", data], { encoding: "utf8" }).trim();
     await page.goto("about:blank");
-    await page.goto(`${url}#token=${token}`);
+    await page.goto(`${url}#token=${token("grace", "--operator")}`);
     const grace = await Player.at(page);
     assert.equal(page.url(), url, "the token is taken out of the address bar");
     await grace.sees("#mods", "roost:lift");

@@ -25,34 +25,7 @@ export function element(tag, className, ...children) {
   return made;
 }
 
-const KEPT_LINES = 400;
-/** @type {Set<HTMLElement>} Lists that will be scrolled to their end before the next paint. */
-const following = new Set();
 
-/**
- * Keeps a scrolling list at its end through a coming change, unless the reader has scrolled back.
- * @param {HTMLElement} list
- */
-export function keepFollowing(list) {
-  // Measuring forces a layout, so a burst of lines does it only once.
-  if (following.has(list)) return;
-  const atEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 40;
-  following.add(list);
-  requestAnimationFrame(() => {
-    following.delete(list);
-    if (atEnd) list.scrollTop = list.scrollHeight;
-  });
-}
-
-/**
- * @param {HTMLElement} list
- * @param {HTMLElement} line
- */
-export function appendLine(list, line) {
-  keepFollowing(list);
-  list.append(line);
-  if (list.childElementCount > KEPT_LINES) list.firstElementChild?.remove();
-}
 
 /**
  * Calls `submit` with each line entered in a field, and recalls earlier ones with the arrow keys.

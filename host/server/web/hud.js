@@ -1,10 +1,11 @@
 // The player's text: chat, commands, and the lines that mods put on the screen.
 
 /** @import { Content, Intent, Said } from "./protocol.js" */
-import { appendLine, byId, element, onLine } from "./dom.js";
+import { byId, element, onLine } from "./dom.js";
+import { Lines } from "./lines.js";
 
 export class Hud {
-  #lines = byId("lines", HTMLElement);
+  #lines = new Lines(byId("lines", HTMLElement));
   /** @type {Map<string, string>} By mod. */
   #overlays = new Map();
 
@@ -12,7 +13,10 @@ export class Hud {
   constructor(send) {
     const input = byId("chat-input", HTMLInputElement);
     onLine(input, (line) => send({ type: "line", text: line.startsWith("/") ? line.slice(1) : `say ${line}` }));
-    input.form?.addEventListener("submit", () => input.blur());
+    input.form?.addEventListener("submit", () => {
+      input.blur();
+      this.#lines.toEnd();
+    });
     addEventListener("keydown", (event) => {
       if (event.target !== document.body || (event.key !== "Enter" && event.key !== "/")) return;
       // The slash goes on to be typed into the field.
@@ -35,12 +39,12 @@ export class Hud {
 
   /** @param {string} text */
   told(text) {
-    appendLine(this.#lines, element("p", "told", text));
+    this.#lines.append(element("p", "told", text));
   }
 
   /** @param {Said} said */
   said({ speaker, text, emote }) {
-    appendLine(this.#lines, element("p", emote ? "emote" : "", element("b", "", speaker), emote ? " " : ": ", text));
+    this.#lines.append(element("p", emote ? "emote" : "", element("b", "", speaker), emote ? " " : ": ", text));
   }
 
   /**
@@ -62,7 +66,7 @@ export class Hud {
     for (const hint of list.querySelectorAll(".bound")) hint.remove();
     for (const { name, bindings } of controls) {
       const key = bindings.find((binding) => binding.startsWith("key:"))?.slice("key:".length);
-      if (key) list.append(element("li", "bound", element("kbd", "", key), ` ${name}`));
+      if (key) list.append(element("li", "bound by-mouse", element("kbd", "", key), ` ${name}`));
     }
   }
 }

@@ -3,9 +3,12 @@
 /** @import { Camera } from "./camera.js" */
 /** @import { Intent } from "./protocol.js" */
 import { alongGround } from "./camera.js";
+import { byId } from "./dom.js";
 import { unit } from "./math.js";
 
 const PAN_PIXELS_PER_SECOND = 700;
+/** Tab moves the focus if it is let go within this time, even when a mod has bound it. */
+const TAP_MILLISECONDS = 300;
 
 /** @type {Record<string, string | undefined>} */
 const NAMED_KEYS = {
@@ -26,6 +29,7 @@ export class Keyboard {
   bound = new Set();
   /** @type {Set<string>} */
   #down = new Set();
+  #tabDownAt = -Infinity;
   #camera;
   #send;
   #cursor;
@@ -43,9 +47,15 @@ export class Keyboard {
       const control = controlFor(event.code);
       if (!control || event.target !== document.body || event.metaKey) return;
       if (this.bound.has(control) && !event.ctrlKey) event.preventDefault();
+      if (event.code === "Tab" && event.defaultPrevented && !event.repeat) this.#tabDownAt = event.timeStamp;
       this.#set(control, true);
     });
-    addEventListener("keyup", (event) => this.#set(controlFor(event.code) ?? "", false));
+    addEventListener("keyup", (event) => {
+      this.#set(controlFor(event.code) ?? "", false);
+      if (event.code === "Tab" && event.timeStamp - this.#tabDownAt < TAP_MILLISECONDS) byId("sound", HTMLElement).focus();
+      if (event.code === "Escape" && event.target instanceof HTMLButtonElement) event.target.blur();
+      this.#tabDownAt = event.code === "Tab" ? -Infinity : this.#tabDownAt;
+    });
     // The release of a key that is down at these moments would never be seen.
     for (const type of ["blur", "focusin"]) {
       addEventListener(type, () => this.#down.forEach((control) => this.#set(control, false)));

@@ -1,7 +1,8 @@
-// Joins the game, routes its messages, and draws each frame.
+// Routes the game's messages, and draws each frame.
 
-/** @import { Bye, Intent, ServerMessage } from "./protocol.js" */
+/** @import { Intent, ServerMessage } from "./protocol.js" */
 /** @import { Entity } from "./world.js" */
+import { Account } from "./account.js";
 import { Speakers } from "./audio.js";
 import { Camera } from "./camera.js";
 import { Completion } from "./completion.js";
@@ -14,26 +15,16 @@ import { distance } from "./math.js";
 import { MenuBox } from "./menu.js";
 import { Panel } from "./panel.js";
 import { Pointer } from "./pointer.js";
-import { connect, fetchContent } from "./protocol.js";
+import { fetchContent } from "./protocol.js";
 import { Renderer } from "./renderer.js";
 import { Stage } from "./stage.js";
 import { World } from "./world.js";
 
-const RETRY_MILLISECONDS = 2000;
-
 const canvas = byId("scene", HTMLCanvasElement);
-const nameField = byId("name", HTMLInputElement);
-const notice = byId("notice", HTMLElement);
-
-/** @type {((intent: Intent) => void) | undefined} Set from the moment of connecting. */
-let connection;
-let playing = false;
-/** Whether to keep trying: the player was in the game, and the server went away. */
-let returning = false;
-let retry = 0;
+const account = new Account(receive, () => speakers.hold(Infinity));
 
 /** @type {(intent: Intent) => void} */
-const send = (intent) => (playing ? connection?.(intent) : undefined);
+const send = (intent) => account.send(intent);
 const now = () => performance.now() / 1000;
 
 export const world = new World();
@@ -52,37 +43,6 @@ const speakers = new Speakers();
 /** @type {(entity: Entity) => number} */
 const metresTo = (entity) => distance(entity.position, world.me?.position ?? camera.focus);
 
-/** @param {string} nameOrToken */
-function join(nameOrToken) {
-  if (connection) return;
-  clearTimeout(retry);
-  sessionStorage.setItem("roost", nameOrToken);
-  const isToken = /^roost\d+\.[\w-]+\.[\w-]{40,}$/.test(nameOrToken);
-  connection = connect(isToken ? { token: nameOrToken } : { name: nameOrToken }, receive, (bye) => leave(bye, nameOrToken));
-}
-
-/**
- * @param {Bye} bye
- * @param {string} nameOrToken
- */
-function leave({ code, reason }, nameOrToken) {
-  connection = undefined;
-  setPlaying(false);
-  returning &&= code === "lost" || code === "shutdown";
-  notice.textContent = returning ? "The server has gone away. Waiting for it to return…" : `${reason}.`;
-  if (returning) retry = window.setTimeout(() => join(nameOrToken), RETRY_MILLISECONDS);
-  else sessionStorage.removeItem("roost");
-}
-
-/** @param {boolean} on */
-function setPlaying(on) {
-  playing = on;
-  byId("gate", HTMLElement).hidden = on;
-  byId("hud", HTMLElement).hidden = !on;
-  if (on && document.activeElement instanceof HTMLElement) document.activeElement.blur();
-  speakers.hold(Infinity);
-}
-
 async function loadContent() {
   const content = await fetchContent();
   stage.load(content);
@@ -95,8 +55,6 @@ async function loadContent() {
 function receive(message) {
   switch (message.type) {
     case "welcome":
-      returning = true;
-      setPlaying(true);
       world.begin(message.name, message.tick_rate);
       hud.begin(message.name);
       elements.clear();
@@ -141,7 +99,7 @@ function animate(gl) {
     requestAnimationFrame(frame);
     const [time, seconds] = [now(), now() - before];
     before = time;
-    if (!playing) return;
+    if (!account.playing) return;
     [camera.width, camera.height] = [canvas.clientWidth, canvas.clientHeight];
     world.advance(time);
     keyboard.pan(Math.min(seconds, 0.25));
@@ -154,22 +112,10 @@ function animate(gl) {
   });
 }
 
-/** A link's token is in its fragment, which browsers do not send, so it reaches no proxy's log. */
-function joinFromLink() {
-  const known = new URLSearchParams(location.hash.slice(1)).get("token") ?? sessionStorage.getItem("roost");
-  history.replaceState(null, "", location.pathname);
-  if (known) join(known);
-}
-
 onToggle(byId("sound", HTMLButtonElement), (on) => speakers.enable(on));
-nameField.form?.addEventListener("submit", (event) => {
-  event.preventDefault();
-  returning = false;
-  join(nameField.value.trim());
-});
+onToggle(byId("command", HTMLButtonElement), (on) => (pointer.touchCommands = on));
 
 const gl = canvas.getContext("webgl2");
 if (gl) animate(gl);
 else hud.told("This browser has WebGL 2 turned off, so the world cannot be drawn. Chat and commands still work.");
-addEventListener("hashchange", joinFromLink);
-joinFromLink();
+account.joinFromLink();

@@ -1,7 +1,8 @@
 // The operator's panel: tick times, each mod's state and cost, the log and the console.
 
 /** @import { Intent, Log, ModStats, Stats } from "./protocol.js" */
-import { appendLine, byId, element, freshPen, keepFollowing, onLine, onToggle } from "./dom.js";
+import { byId, element, freshPen, onLine, onToggle } from "./dom.js";
+import { Lines } from "./lines.js";
 
 const GRAPHED_TICKS = 330;
 const compact = new Intl.NumberFormat("en", { notation: "compact" });
@@ -13,13 +14,14 @@ export class Panel {
   #panel = byId("panel", HTMLElement);
   #toggle = byId("show-panel", HTMLButtonElement);
   #log = byId("log", HTMLElement);
+  #lines = new Lines(this.#log);
   #table = byId("mods", HTMLTableSectionElement);
   /** @type {Map<string, HTMLTableRowElement>} */
   #rows = new Map();
   /** @type {number[]} */
   #tickMicros = [];
   #periodMicros = 0;
-  /** @type {string | undefined} The one mod whose lines are shown. */
+  /** @type {string | undefined} The one mod whose lines are shown, beside the host's own. */
   #filter;
 
   /** @param {(intent: Intent) => void} send */
@@ -45,9 +47,15 @@ export class Panel {
   /** @param {Log} log */
   log({ level, mod, text }) {
     const line = element("p", level, text);
-    line.dataset.mod = mod ?? "";
-    line.hidden = this.#filter !== undefined && this.#filter !== mod;
-    appendLine(this.#log, line);
+    if (mod) line.dataset.mod = mod;
+    this.#applyFilter(line);
+    // However noisy a mod is, the console's answers stay.
+    this.#lines.append(line, "[data-mod]");
+  }
+
+  /** @param {HTMLElement} line */
+  #applyFilter(line) {
+    line.hidden = this.#filter !== undefined && (line.dataset.mod ?? this.#filter) !== this.#filter;
   }
 
   /** @param {Stats} stats */
@@ -57,8 +65,6 @@ export class Panel {
     const [median, slow] = [0.5, 0.99].map((share) => duration(sorted[Math.floor(sorted.length * share)]));
     byId("tick-summary", HTMLElement).textContent = `median ${median} · p99 ${slow} · ${entities} entities`;
     this.#graph();
-    // New rows take their room from the log.
-    keepFollowing(this.#log);
     mods.forEach((mod) => this.#describe(mod));
   }
 
@@ -85,8 +91,8 @@ export class Panel {
     this.#filter = mod;
     byId("log-filter", HTMLElement).textContent = mod ?? "all mods";
     this.#rows.forEach((row, id) => row.querySelector("button")?.setAttribute("aria-pressed", String(id === mod)));
-    for (const line of this.#log.querySelectorAll("p")) line.hidden = mod !== undefined && line.dataset.mod !== mod;
-    this.#log.scrollTop = this.#log.scrollHeight;
+    for (const line of this.#log.querySelectorAll("p")) this.#applyFilter(line);
+    this.#lines.toEnd();
   }
 
   /** Heights go by the square root, so that quick ticks still show beside the deadline. */

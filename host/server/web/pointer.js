@@ -27,6 +27,10 @@ const GREEN = [0.5, 1, 0.65, 1];
 const words = (...numbers) => numbers.map((number) => number.toFixed(2)).join(" ");
 
 export class Pointer {
+  /** Whether a finger selects by dragging and orders by tapping, in place of panning and walking. */
+  touchCommands = false;
+  /** @type {Map<number, Pixel>} Where each finger is. */
+  #fingers = new Map();
   /** @type {Pixel | undefined} */
   #at;
   /** @type {{ button: number, from: Pixel, dragged: boolean, pans: boolean } | undefined} */
@@ -55,8 +59,8 @@ export class Pointer {
     canvas.addEventListener("contextmenu", (event) => event.preventDefault());
     canvas.addEventListener("pointerdown", (event) => this.#down(event));
     canvas.addEventListener("pointermove", (event) => this.#move(event));
-    canvas.addEventListener("pointerup", () => this.#up(true));
-    canvas.addEventListener("pointercancel", () => this.#up(false));
+    canvas.addEventListener("pointerup", (event) => this.#up(event, true));
+    canvas.addEventListener("pointercancel", (event) => this.#up(event, false));
     canvas.addEventListener("wheel", (event) => {
       event.preventDefault();
       camera.magnify(Math.exp(-event.deltaY / 600));
@@ -95,31 +99,60 @@ export class Pointer {
 
   /** @param {PointerEvent} event */
   #down(event) {
+    const isFinger = event.pointerType === "touch";
+    if (isFinger) this.#fingers.set(event.pointerId, [event.clientX, event.clientY]);
+    // A second finger makes it a pinch.
+    if (this.#press && isFinger) Object.assign(this.#press, { dragged: true, pans: true });
     if (this.#press || event.button >= BUTTONS.length) return;
     this.#canvas.setPointerCapture(event.pointerId);
     this.#at = [event.clientX, event.clientY];
-    this.#press = { button: event.button, from: this.#at, dragged: false, pans: event.button === 1 || event.pointerType === "touch" };
+    this.#press = { button: event.button, from: this.#at, dragged: false, pans: event.button === 1 || (isFinger && !this.touchCommands) };
     this.#line(`press ${BUTTONS[event.button]}${this.cursor()}`);
     if (event.button === 2) this.#ripple = { point: this.#ground(this.#at), color: GREEN, age: 0 };
   }
 
   /** @param {PointerEvent} event */
   #move(event) {
-    const [x, y] = this.#at ?? [0, 0];
+    const spread = this.#spread();
+    if (this.#fingers.has(event.pointerId)) this.#fingers.set(event.pointerId, [event.clientX, event.clientY]);
+    if (spread) {
+      this.#at = undefined;
+      return this.#camera.magnify(this.#spread() / spread);
+    }
+    const [x, y] = this.#at ?? [event.clientX, event.clientY];
     this.#at = [event.clientX, event.clientY];
     if (!this.#press) return;
     this.#press.dragged ||= Math.hypot(event.clientX - this.#press.from[0], event.clientY - this.#press.from[1]) > CLICK_SLACK;
     if (this.#press.pans) this.#camera.pan(x - event.clientX, y - event.clientY);
   }
 
-  /** @param {boolean} completed */
-  #up(completed) {
+  /** The pixels between two fingers, or 0 if there are not two. */
+  #spread() {
+    const [first, second] = this.#fingers.values();
+    return second ? Math.hypot(first[0] - second[0], first[1] - second[1]) : 0;
+  }
+
+  /**
+   * @param {PointerEvent} event
+   * @param {boolean} completed
+   */
+  #up(event, completed) {
+    const orders = this.#fingers.delete(event.pointerId) && this.touchCommands;
     const [press, box] = [this.#press, this.selection];
     this.#press = undefined;
     if (!press) return;
     this.#line(`release ${BUTTONS[press.button]}`);
     if (completed && box) this.#select(box);
-    else if (completed && press.button === 0 && !press.dragged) this.#click(press.from);
+    if (!completed || press.button !== 0 || press.dragged) return;
+    if (orders) this.#order(press.from);
+    else this.#click(press.from);
+  }
+
+  /** @param {Pixel} pixel */
+  #order(pixel) {
+    this.#ripple = { point: this.#ground(pixel), color: GREEN, age: 0 };
+    this.#line(`press mouse:right${this.cursor()}`);
+    this.#line("release mouse:right");
   }
 
   /** @param {Pixel} pixel */
@@ -147,9 +180,10 @@ export class Pointer {
    */
   #select(box) {
     const inside = this.#creaturesIn(box).map(({ position }) => position);
-    const points = inside.length > 0 ? inside : [this.#ground([box.x, box.y]), this.#ground([box.x + box.width, box.y + box.height])];
+    // A box round nothing selects a mere point, which clears the selection.
+    const [points, margin] = inside.length > 0 ? [inside, 0.5] : [[this.#ground([box.x, box.y])], 0];
     const [xs, zs] = [0, 2].map((axis) => points.map((point) => point[axis]));
-    this.#line(`select ${words(Math.min(...xs) - 0.5, Math.min(...zs) - 0.5, Math.max(...xs) + 0.5, Math.max(...zs) + 0.5)}`);
+    this.#line(`select ${words(Math.min(...xs) - margin, Math.min(...zs) - margin, Math.max(...xs) + margin, Math.max(...zs) + margin)}`);
   }
 
   /** @param {Box} box */

@@ -51,12 +51,12 @@ const VERSION = 1;
  * @param {{ token: string } | { name: string }} credentials
  * @param {(message: ServerMessage) => void} receive
  * @param {(bye: Bye) => void} closed
- * @returns {(intent: Intent) => void}
+ * @returns {{ send: (intent: Intent) => void, hangUp: () => void }} after `hangUp`, neither of those is called
  */
 export function connect(credentials, receive, closed) {
   const url = new URL("ws", location.href);
   url.protocol = url.protocol.replace("http", "ws");
-  const socket = new WebSocket(url);
+  const [socket, listening] = [new WebSocket(url), new AbortController()];
   /** @type {Bye} */
   let bye = { type: "bye", code: "lost", reason: "the server cannot be reached, or does not allow this page's address" };
   socket.addEventListener("open", () => {
@@ -68,14 +68,24 @@ export function connect(credentials, receive, closed) {
     const message = JSON.parse(event.data);
     if (message.type === "bye") bye = message;
     else receive(message);
-  });
-  socket.addEventListener("close", () => closed(bye));
-  return (intent) => {
-    if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(intent));
+  }, { signal: listening.signal });
+  socket.addEventListener("close", () => closed(bye), { signal: listening.signal });
+  return {
+    send(intent) {
+      if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(intent));
+    },
+    hangUp() {
+      listening.abort();
+      socket.close();
+    },
   };
 }
 
-/** @returns {Promise<Content>} */
+/** @returns {Promise<Content>} however many tries that takes */
 export async function fetchContent() {
-  return (await fetch("content")).json();
+  for (let pause = 500; ; pause = Math.min(2 * pause, 8000)) {
+    const content = await fetch("content").then((response) => (response.ok ? response.json() : undefined)).catch(() => undefined);
+    if (content) return content;
+    await new Promise((resume) => setTimeout(resume, pause));
+  }
 }

@@ -94,7 +94,7 @@ export class Stage {
   }
 
   /**
-   * The first visible entity that a ray meets.
+   * The first visible entity that a ray meets, unless the map is in the way.
    * @param {Ray} ray
    * @param {Iterable<Entity>} entities
    * @returns {Entity | undefined}
@@ -105,7 +105,8 @@ export class Stage {
       const along = colorOf(entity) ? hitBox(ray, this.#boundsOf(entity)) : Infinity;
       if (along < nearest) [nearest, found] = [along, entity];
     }
-    return found;
+    // A little slack, for what lies flush with the ground.
+    return found && nearest <= this.#toMap(ray) + 0.02 ? found : undefined;
   }
 
   /**
@@ -114,12 +115,18 @@ export class Stage {
    * @returns {Vec3}
    */
   ground(ray) {
-    let nearest = Infinity;
+    const nearest = this.#toMap(ray);
+    return add(ray.origin, ray.direction, nearest < Infinity ? nearest : -ray.origin[1] / ray.direction[1]);
+  }
+
+  /** @param {Ray} ray */
+  #toMap(ray) {
+    let nearest = this.#map ? Infinity : -ray.origin[1] / ray.direction[1];
     for (const { geometry, matrix } of this.#map ?? []) {
       const points = geometry.vertices.map((vertex) => transform(matrix, vertex));
       for (const [a, b, c] of geometry.triangles) nearest = Math.min(nearest, hitTriangle(ray, points[a], points[b], points[c]));
     }
-    return add(ray.origin, ray.direction, nearest < Infinity ? nearest : -ray.origin[1] / ray.direction[1]);
+    return nearest;
   }
 
   /** @param {Entity} entity */

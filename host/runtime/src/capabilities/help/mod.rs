@@ -81,10 +81,15 @@ fn help(core: &Core, asker: SessionId, topic: &str) -> Shown {
                 core.world.mod_verb(&verb.name).is_some_and(|first| first.of == verb.of);
             let name = if has_the_word { &*verb.name } else { &full_name };
             let translated = core.translate(verb.of, asker, &format!("help-{}", verb.name));
-            lines.push(Message::verbatim(format!(
-                "{name} - {}",
-                translated.as_ref().unwrap_or(&verb.help)
-            )));
+            let help = translated.as_ref().unwrap_or(&verb.help);
+            // Many begin with how to type the verb, as `pay NAME COINS: hand coins to someone` does.
+            let own_usage = help
+                .split_once(": ")
+                .and_then(|(usage, what)| Some((usage.strip_prefix(&*verb.name)?, what)));
+            let (arguments, what) = own_usage
+                .filter(|(rest, _)| rest.is_empty() || rest.starts_with(' '))
+                .unwrap_or(("", help));
+            lines.push(Message::verbatim(format!("{name}{arguments} - {what}")));
         }
     }
     if topic.is_empty() {
