@@ -340,7 +340,7 @@ fn a_mod_with_very_many_entities_restarts_over_several_ticks_and_loses_none() {
         game.play("b: ticks");
         counts.push(count(&game));
     }
-    assert!(counts.windows(2).all(|pair| pair[0].abs_diff(pair[1]) <= 2048), "{counts:?}");
+    assert!(counts.windows(2).all(|pair| pair[0].abs_diff(pair[1]) <= 1024), "{counts:?}");
     assert!(counts.contains(&0) && counts.ends_with(&[MANY]), "{counts:?}");
 
     // Whether they are on their way out or in, a save has them all, once.

@@ -88,6 +88,10 @@ impl Game {
             return vec![Message::new("line-too-long").with("cap", cap)];
         }
         let (word, rest) = split(line);
+        // Most lines are actions, which no capability and no mod can take.
+        if roost_world::Verb::named(&word).is_some() {
+            return actions::submit_permitted(&mut self.core, session, line, false);
+        }
         let answer = self.capabilities.find(|it| it.typed(&mut self.core, session, &word, rest));
         answer.unwrap_or_else(|| actions::submit_line(&mut self.core, session, line))
     }

@@ -130,8 +130,9 @@ impl Entities {
     /// A mod's entities, oldest first.
     pub fn spawned_by(&self, owner: ModId) -> Vec<Slot> {
         let owned = self.all.iter().filter(|(_, entity)| entity.owner == Some(owner));
-        let owned = owned.take(self.usage[owner].entities as usize);
-        let mut aged: Vec<_> = owned.map(|(slot, entity)| (entity.serial, slot)).collect();
+        let most = self.usage[owner].entities as usize;
+        let mut aged = Vec::with_capacity(most);
+        aged.extend(owned.take(most).map(|(slot, entity)| (entity.serial, slot)));
         aged.sort_unstable();
         aged.into_iter().map(|(_, slot)| slot).collect()
     }

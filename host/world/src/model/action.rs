@@ -63,20 +63,20 @@ pub enum Verb {
     Wait,
 }
 
-/// Each verb's usage, and its default delay in milliseconds.
-const VERBS: [(Verb, &str, u32); 12] = [
-    (Verb::Go, "go X Z", 0),
-    (Verb::Follow, "follow NAME [X Y Z [world]]", 0),
-    (Verb::Face, "face X Z", 0),
-    (Verb::Jump, "jump", 250),
-    (Verb::Use, "use X Y Z", 100),
-    (Verb::Say, "say TEXT", 250),
-    (Verb::Emote, "emote TEXT", 250),
-    (Verb::Take, "take NAME", 250),
-    (Verb::Drop, "drop", 250),
-    (Verb::Give, "give NAME", 250),
-    (Verb::Hit, "hit NAME", 500),
-    (Verb::Wait, "wait TICKS", 0),
+/// Each verb's name, its usage, and its default delay in milliseconds.
+const VERBS: [(Verb, &str, &str, u32); 12] = [
+    (Verb::Go, "go", "go X Z", 0),
+    (Verb::Follow, "follow", "follow NAME [X Y Z [world]]", 0),
+    (Verb::Face, "face", "face X Z", 0),
+    (Verb::Jump, "jump", "jump", 250),
+    (Verb::Use, "use", "use X Y Z", 100),
+    (Verb::Say, "say", "say TEXT", 250),
+    (Verb::Emote, "emote", "emote TEXT", 250),
+    (Verb::Take, "take", "take NAME", 250),
+    (Verb::Drop, "drop", "drop", 250),
+    (Verb::Give, "give", "give NAME", 250),
+    (Verb::Hit, "hit", "hit NAME", 500),
+    (Verb::Wait, "wait", "wait TICKS", 0),
 ];
 
 impl Verb {
@@ -85,20 +85,20 @@ impl Verb {
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::all().find(|verb| verb.name().eq_ignore_ascii_case(name))
+        VERBS.iter().find(|it| it.1.eq_ignore_ascii_case(name)).map(|it| it.0)
     }
 
     pub fn name(self) -> &'static str {
-        self.usage().split_once(' ').map_or(self.usage(), |(name, _)| name)
+        VERBS[self as usize].1
     }
 
     /// How to type it, such as `go X Z`.
     pub fn usage(self) -> &'static str {
-        VERBS[self as usize].1
+        VERBS[self as usize].2
     }
 
     pub(crate) fn default_delay_ms(self) -> u32 {
-        VERBS[self as usize].2
+        VERBS[self as usize].3
     }
 }
 

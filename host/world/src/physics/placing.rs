@@ -124,7 +124,8 @@ impl PhysicsMut<'_> {
     #[inline]
     pub fn write_transform(&mut self, by: Who, id: EntityId, to: Transform) {
         let entity = &self.entities[id.slot];
-        if entity.transform(id.part) == to && entity.class() != Class::Body {
+        let class = entity.class();
+        if entity.transform(id.part) == to && class != Class::Body {
             return;
         }
         let carrier = entity.carried_by;
@@ -133,6 +134,7 @@ impl PhysicsMut<'_> {
             (Some(_), _) => self.parts_moved(id.slot),
             // Moving an item takes it out of its carrier's hands.
             (None, Some(carrier)) => self.drop_carried(carrier),
+            (None, None) if class == Class::Prop => self.moved(id.slot),
             (None, None) => {
                 self.set_forced(id.slot, by != Who::Operator);
                 self.teleported(id.slot);

@@ -5,13 +5,16 @@ use crate::model::Slot;
 use crate::{ModId, ModSnapshot, Who};
 
 /// The most entities that one tick takes out or puts back for one mod.
-pub(super) const BATCH: usize = 2048;
+pub(super) const BATCH: usize = 1024;
 
 /// A [`World::begin_clearing`] that has yet to end.
 pub struct Clearing {
     of: ModId,
     /// Oldest first.
     left: std::vec::IntoIter<Slot>,
+    /// The calls that remain until they are listed. For very many that is a tick's work by itself, and
+    /// so is freeing the mod that had them.
+    calls_to_listing: u8,
 }
 
 impl World {
@@ -51,7 +54,12 @@ impl World {
     pub fn begin_clearing_but_for_guards(&mut self, of: ModId) -> Clearing {
         self.begin_succession_but_for_guards(of);
         self.forget_inherited_verbs(of);
-        Clearing { of, left: self.entities.spawned_by(of).into_iter() }
+        match self.usage(of).entities as usize > 16 * BATCH {
+            true => Clearing { of, left: Vec::new().into_iter(), calls_to_listing: 2 },
+            false => {
+                Clearing { of, left: self.entities.spawned_by(of).into_iter(), calls_to_listing: 0 }
+            }
+        }
     }
 
     /// Removes one tick's worth of entities, and adds them to `kept` if that is given. After the
@@ -61,6 +69,13 @@ impl World {
         clearing: &mut Clearing,
         mut kept: Option<&mut ModSnapshot>,
     ) -> bool {
+        if clearing.calls_to_listing > 0 {
+            clearing.calls_to_listing -= 1;
+            if clearing.calls_to_listing == 0 {
+                clearing.left = self.entities.spawned_by(clearing.of).into_iter();
+            }
+            return false;
+        }
         let batch = clearing.left.as_slice().iter().take(BATCH);
         // Described first, because removing a carrier makes it drop what it carries.
         let describe = |&slot: &Slot| {

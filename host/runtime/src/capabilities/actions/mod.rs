@@ -116,11 +116,19 @@ impl Capability for Actions {
 
 /// Queues a player's line as an action or a mod's verb, or says why it cannot be.
 pub(super) fn submit_line(core: &mut Core, by: SessionId, line: &str) -> Shown {
-    let may_use_it = match core.check_typed_verb(by, line) {
-        Ok(may) => may,
-        Err(refusal) => return refusal,
-    };
-    match core.world.submit_line(by, line, may_use_it) {
+    match core.check_typed_verb(by, line) {
+        Ok(as_operator) => submit_permitted(core, by, line, as_operator),
+        Err(refusal) => refusal,
+    }
+}
+
+pub(super) fn submit_permitted(
+    core: &mut Core,
+    by: SessionId,
+    line: &str,
+    as_operator: bool,
+) -> Shown {
+    match core.world.submit_line(by, line, as_operator) {
         Ok(Submitted::Stopped(0)) if !split(line).1.eq_ignore_ascii_case("walking") => {
             vec![Message::new("nothing-to-stop")]
         }
