@@ -106,6 +106,7 @@ test("the page, when things go wrong", async (t) => {
     await enter("pat");
     const pat = await Player.at(page);
     await pat.sees("#hints", "pinch");
+    assert.equal(await page.locator("#lines").getByText("You have 100 coins").count(), 0);
     const screen = await page.context().newCDPSession(page);
     /** @type {(...steps: number[][][]) => Promise<void>} Each step has a place for each finger. */
     const touch = async (...steps) => {

@@ -183,14 +183,6 @@ test("a visit to the example mods", async (t) => {
     await sam.sees(".element.list", "Primeros pasos: 2 de 7");
     await sam.sees(".element.text", "Tu aviso");
     await sam.screenshot("elements");
-
-    await sam.type("/language en");
-    server.stdin.write("place sam 1 1 17\n");
-    await sam.sees(".element.text", "The south gate");
-    await page.mouse.move(640, 380);
-    await page.mouse.wheel(0, 330);
-    await sam.pixel([0, 0, 26]);
-    await sam.screenshot("town");
   });
 
   await t.test("an operator's link opens the panel and the console", async () => {

@@ -27,6 +27,8 @@ export class Hud {
 
   /** @param {string} name */
   begin(name) {
+    // What one player was told is not for the next to read.
+    if (byId("me", HTMLElement).textContent !== name) this.#lines.clear();
     byId("me", HTMLElement).textContent = name;
     this.#overlays.clear();
     this.overlay("", "");

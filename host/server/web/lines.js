@@ -38,6 +38,11 @@ export class Lines {
     this.#scrolling = true;
   }
 
+  clear() {
+    this.#list.replaceChildren();
+    this.toEnd();
+  }
+
   toEnd() {
     this.#follows = true;
     this.#keepUp();

@@ -57,6 +57,7 @@ function receive(message) {
     case "welcome":
       world.begin(message.name, message.tick_rate);
       hud.begin(message.name);
+      if (!gl) hud.told("This browser has WebGL 2 turned off, so the world cannot be drawn. Chat and commands still work.");
       elements.clear();
       menu.show(null);
       panel.begin(message.operator, message.tick_rate);
@@ -117,5 +118,4 @@ onToggle(byId("command", HTMLButtonElement), (on) => (pointer.touchCommands = on
 
 const gl = canvas.getContext("webgl2");
 if (gl) animate(gl);
-else hud.told("This browser has WebGL 2 turned off, so the world cannot be drawn. Chat and commands still work.");
 account.joinFromLink();

@@ -40,7 +40,7 @@ export class Panel {
     [this.#periodMicros, this.#tickMicros] = [1e6 / tickRate, []];
     this.#rows.clear();
     this.#table.replaceChildren();
-    this.#log.replaceChildren();
+    this.#lines.clear();
     this.#showOnly(undefined);
   }
 

@@ -1,4 +1,4 @@
 welcome = { $visits ->
-    [1] ¡Hola, { $name }! Escribe `help` para ver qué puedes hacer.
+    [1] ¡Hola, { $name }! Escribe /help para ver qué puedes hacer.
    *[other] ¡Hola de nuevo, { $name }! Esta es tu visita número { $visits }.
   }
