@@ -25,7 +25,7 @@ mod transactions;
 use roost_tests::{Mod, Stage};
 
 /// `roost` holds further lines of its manifest's `[roost]`.
-fn agent_with(name: &str, roost: &str) -> Mod {
+pub fn agent_with(name: &str, roost: &str) -> Mod {
     let uses: Vec<_> = (0..10).map(|number| format!("t:relay/n{number}@1.0.0")).collect();
     Mod::new(name)
         .server(roost_tests::guests::component("agent_server"))
@@ -38,7 +38,7 @@ fn agent(name: &str) -> Mod {
 }
 
 /// An agent that answers `call NUMBER`.
-fn provider(name: &str, number: usize) -> Mod {
+pub fn provider(name: &str, number: usize) -> Mod {
     agent_with(name, &format!("provides = ['t:relay/n{number}@1.1.0']"))
 }
 
