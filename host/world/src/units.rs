@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use slotmap::{Key as _, KeyData, SlotMap};
@@ -48,14 +48,17 @@ struct Order {
 }
 
 impl Order {
-    /// Where its route takes it next, and how high that is for a thing that does not walk.
+    /// Where its route takes it next. The height is for a thing that does not walk. Out of line, so that it
+    /// does not slow the loop over straight orders.
+    #[cold]
+    #[inline(never)]
     fn follow_route(
         &mut self,
         routes: &mut Routes,
         cx: &Context,
         unit: &Entity,
         step: f32,
-    ) -> Option<(Vec2, f32)> {
+    ) -> Option<Vec3> {
         let walk = self.walk.as_mut()?;
         cx.work.add(40);
         self.progress =
@@ -64,7 +67,10 @@ impl Order {
                     let from = unit.position();
                     let share = (step / flat(point).distance(flat(from))).min(1.0);
                     let rise = (point.y - feet(unit).y) * share;
-                    return Some((step_toward(flat(from), flat(point), step, 0.0), from.y + rise));
+                    return Some(on_level(
+                        step_toward(flat(from), flat(point), step, 0.0),
+                        from.y + rise,
+                    ));
                 }
                 Ok(Stride::Wait) => Progress::UnderWay,
                 Ok(Stride::Arrived) => Progress::Arrived,
@@ -355,23 +361,22 @@ impl Units {
                 if !stepped {
                     continue;
                 }
-                let (to, height) = match order.walk.is_some() {
-                    false => (
+                let to = if order.walk.is_none() {
+                    on_level(
                         step_toward(flat(from), order.journey.target, speed * dt, threshold),
                         from.y,
-                    ),
-                    true if let Some(next) =
-                        order.follow_route(routes, physics.cx, entity, speed * dt) =>
-                    {
-                        next
-                    }
-                    true => continue,
+                    )
+                } else if let Some(to) = order.follow_route(routes, physics.cx, entity, speed * dt)
+                {
+                    to
+                } else {
+                    continue;
                 };
                 if class.is_mobile() {
                     physics.set_forced(slot, true);
-                    physics.walk_to(slot, to);
+                    physics.walk_to(slot, flat(to));
                 } else {
-                    physics.shift(slot, on_level(to, height));
+                    physics.shift(slot, to);
                     if class == Class::Item {
                         physics.wake(slot);
                     }
