@@ -16,5 +16,5 @@ export default [
       ],
     },
   },
-  { files: ["tests/browser/**"], languageOptions: { globals: globals.node } },
+  { files: ["tests/**"], languageOptions: { globals: globals.node } },
 ];

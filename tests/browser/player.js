@@ -108,30 +108,51 @@ export class Player {
   }
 }
 
+/** @type {(...words: string[]) => string} */
+export const roost = (...words) => execFileSync(ROOST, words, { encoding: "utf8" }).trim();
+
 /**
- * Starts a server and a browser, which end with the test.
+ * Starts a server, which ends with the test.
+ * @param {TestContext} t
+ * @param {string[]} words
+ */
+export async function serve(t, ...words) {
+  const server = spawn(ROOST, words, { stdio: ["pipe", "pipe", "inherit"] });
+  t.after(() => server.kill("SIGKILL"));
+  /** @type {string[]} */
+  const log = [];
+  /** @type {string} */
+  const url = await new Promise((resolve, reject) => {
+    createInterface(server.stdout).on("line", (line) => log.push(line) && line.includes("serving ") && resolve(line.split("serving ")[1]));
+    server.on("exit", () => reject(new Error("the server did not start")));
+  });
+  return { server, url, log };
+}
+
+/** @param {TestContext} t */
+export function scratchFolder(t) {
+  const folder = mkdtempSync(join(tmpdir(), "roost-browser-"));
+  t.after(() => rmSync(folder, { recursive: true, maxRetries: 5 }));
+  return folder;
+}
+
+/**
+ * Starts a server with the example mods, and a browser.
  * @param {TestContext} t
  */
 export async function open(t) {
-  const data = mkdtempSync(join(tmpdir(), "roost-browser-"));
-  const server = spawn(ROOST, ["serve", "example-mods", "--listen", "127.0.0.1:0", "--seed", "1", "--data", data], {
-    stdio: ["pipe", "pipe", "inherit"],
-  });
-  t.after(() => {
-    server.kill("SIGKILL");
-    rmSync(data, { recursive: true });
-  });
-  /** @type {string} */
-  const url = await new Promise((resolve, reject) => {
-    createInterface(server.stdout).on("line", (line) => line.includes("serving ") && resolve(line.split("serving ")[1]));
-    server.on("exit", () => reject(new Error("the server did not start")));
-  });
+  const data = scratchFolder(t);
+  const start = (address = "127.0.0.1:0") => serve(t, "serve", "example-mods", "--listen", address, "--seed", "1", "--data", data);
+  /** @type {(...words: string[]) => string} */
+  const token = (...words) => roost("token", ...words, "--data", data);
+  return { ...(await start()), page: await browse(t), token, start };
+}
 
+/** @param {TestContext} t */
+export async function browse(t) {
   const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--enable-unsafe-swiftshader"] });
   t.after(() => browser.close());
   const page = await browser.newPage({ viewport: { width: 1280, height: 760 }, hasTouch: true });
   page.setDefaultTimeout(PATIENCE);
-  /** @type {(...words: string[]) => string} */
-  const token = (...words) => execFileSync(ROOST, ["token", ...words, "--data", data], { encoding: "utf8" }).trim();
-  return { server, url, page, token };
+    return page;
 }

@@ -8,6 +8,8 @@ mod live;
 mod output;
 mod project;
 mod prompt;
+mod remote;
+mod swarm;
 mod terminal;
 mod virtual_time;
 mod wasm_target;
@@ -46,6 +48,7 @@ enum Command {
     Serve(commands::serve::Args),
     Token(commands::token::Args),
     Connect(commands::connect::Args),
+    Swarm(commands::swarm::Args),
     Completions(commands::completions::Args),
 }
 
@@ -61,6 +64,7 @@ fn main() -> ExitCode {
         Command::Serve(args) => commands::serve::run(args),
         Command::Token(args) => commands::token::run(args),
         Command::Connect(args) => commands::connect::run(args),
+        Command::Swarm(args) => commands::swarm::run(args),
         Command::Completions(args) => commands::completions::run(args),
     };
     let status = outcome.unwrap_or_else(|error| {

@@ -1,7 +1,9 @@
 //! `config/server.toml`: the operator's choices. Any fault in it stops startup.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::net::IpAddr;
 
+use ipnet::IpNet;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
@@ -30,6 +32,10 @@ pub struct Config {
     pub guests: bool,
     /// Web origins, besides the server's own, whose pages may connect.
     pub allowed_origins: Vec<String>,
+    /// Whether strangers may make accounts.
+    pub sign_up: bool,
+    /// The proxies whose `X-Forwarded-For` is believed.
+    pub trusted_proxies: Vec<IpNet>,
     /// False silences every mod.
     pub audio_enabled: bool,
     /// The gain of each of the five audio buses, by name.
@@ -95,6 +101,8 @@ struct Session {
     save_every_seconds: Option<u32>,
     guests: bool,
     allowed_origins: Vec<String>,
+    sign_up: bool,
+    trusted_proxies: Vec<Spanned<String>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -168,6 +176,18 @@ impl Settings {
                 ));
             }
         }
+        let mut trusted_proxies = Vec::new();
+        for proxy in &session.trusted_proxies {
+            let text = proxy.get_ref().trim();
+            match text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)) {
+                Ok(network) => trusted_proxies.push(network),
+                Err(_) => problems.push(file.at(
+                    proxy,
+                    format!("`{proxy}` is not an IP address"),
+                    "write an address such as 10.0.0.5, or a network such as 10.0.0.0/24",
+                )),
+            }
+        }
         let rules = grants
             .rule
             .iter()
@@ -186,6 +206,8 @@ impl Settings {
             save_every_seconds: session.save_every_seconds.unwrap_or(60),
             guests: session.guests,
             allowed_origins: session.allowed_origins,
+            sign_up: session.sign_up,
+            trusted_proxies,
             audio_enabled: audio.enabled.unwrap_or(true),
             gains,
             limits,

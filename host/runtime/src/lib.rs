@@ -47,7 +47,7 @@ pub use capabilities::embedder::{Answer, Answers, NoAnswer};
 pub use capabilities::players::check_player_name;
 // For the server, whose bans must match names as the protection of operators does. No promise covers it.
 #[doc(hidden)]
-pub use capabilities::players::CaselessName;
+pub use capabilities::players::{CaselessName, lookalike_keys};
 pub use error::Error;
 pub use host::{Host, HostOptions};
 pub use input::{Identity, Input, LeaveReason};

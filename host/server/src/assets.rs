@@ -99,7 +99,11 @@ impl<'a> Meshes<'a> {
         let mut look = json!({ "kind": archetype.kind, "interact": archetype.interact });
         match &archetype.look {
             Look::Shape { shape: form, .. } => look["shape"] = shape(*form),
-            Look::Scene(scene) => look["parts"] = self.parts(scene, |_| true).into(),
+            Look::Scene(scene) => {
+                look["parts"] = self.parts(scene, |_| true).into();
+                let describe = |node| json!({ "matrix": matrix_of(node).to_cols_array(), "parent": node.parent });
+                look["nodes"] = scene.nodes.iter().map(describe).collect();
+            }
         }
         look
     }
@@ -115,9 +119,8 @@ impl<'a> Meshes<'a> {
     /// Each mesh of the nodes that are `drawn`, with its matrix relative to the scene's origin.
     fn parts(&mut self, scene: &'a Scene, drawn: impl Fn(&Node) -> bool) -> Vec<Value> {
         let (mut matrices, mut parts) = (Vec::<Mat4>::new(), Vec::new());
-        for node in &scene.nodes {
-            let local =
-                Mat4::from_scale_rotation_translation(node.scale, node.rotation, node.translation);
+        for (index, node) in scene.nodes.iter().enumerate() {
+            let local = matrix_of(node);
             let matrix = node.parent.map_or(local, |parent| matrices[parent] * local);
             matrices.push(matrix);
             for mesh in node.meshes.iter().filter(|_| drawn(node)) {
@@ -125,11 +128,18 @@ impl<'a> Meshes<'a> {
                     self.list.push(mesh);
                     self.list.len() - 1
                 });
-                parts.push(json!({ "mesh": number, "matrix": matrix.to_cols_array() }));
+                parts.push(
+                    json!({ "mesh": number, "matrix": matrix.to_cols_array(), "node": index }),
+                );
             }
         }
         parts
     }
+}
+
+/// Relative to its parent.
+fn matrix_of(node: &Node) -> Mat4 {
+    Mat4::from_scale_rotation_translation(node.scale, node.rotation, node.translation)
 }
 
 /// A shape's form, and the size of the box that it just fits in.

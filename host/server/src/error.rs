@@ -29,4 +29,8 @@ pub enum Error {
         path.display()
     )]
     Unwritten { path: PathBuf, cause: io::Error },
+    #[error("cannot use the accounts in {place}: {cause}")]
+    Accounts { place: String, cause: String },
+    #[error("cannot use {} for TLS: {cause}", path.display())]
+    Certificate { path: PathBuf, cause: String },
 }

@@ -45,20 +45,36 @@ pub fn replace(path: &Path, body: &impl Serialize) -> io::Result<()> {
 
 /// Leaves the file alone if another process made it first.
 pub fn create(path: &Path, body: &impl Serialize) -> Result<()> {
-    match draft(path, body).and_then(|file| Ok(file.persist_noclobber(path).map(drop)?)) {
+    publish(path, draft(path, body))
+}
+
+/// As [`create`], for a file that a library will fill.
+pub fn create_empty(path: &Path) -> Result<()> {
+    if path.is_file() {
+        return Ok(());
+    }
+    publish(path, private_file_beside(path))
+}
+
+fn publish(path: &Path, draft: io::Result<NamedTempFile>) -> Result<()> {
+    match draft.and_then(|file| Ok(file.persist_noclobber(path).map(drop)?)) {
         Err(_) if path.is_file() => Ok(()),
         other => other.map_err(at(path)),
     }
 }
 
-fn draft(path: &Path, body: &impl Serialize) -> io::Result<NamedTempFile> {
+fn private_file_beside(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(path);
     if !folder.exists() {
         fs::create_dir_all(folder)?;
         // The folder is often inside a repository, and is about to hold a secret.
         fs::write(folder.join(".gitignore"), "*\n")?;
     }
-    let mut file = NamedTempFile::new_in(folder)?;
+    NamedTempFile::new_in(folder)
+}
+
+fn draft(path: &Path, body: &impl Serialize) -> io::Result<NamedTempFile> {
+    let mut file = private_file_beside(path)?;
     writeln!(file, "{}", serde_json::to_string_pretty(&Versioned { version: VERSION, body })?)?;
     file.as_file().sync_all()?;
     Ok(file)

@@ -31,6 +31,8 @@
 
 #![warn(missing_docs)]
 
+mod accounts;
+mod address;
 mod assets;
 mod client;
 mod console;
@@ -41,23 +43,29 @@ mod metrics;
 mod moderation;
 mod net;
 mod outbox;
+mod priority;
 pub mod protocol;
+mod rate;
 mod relay;
 mod server;
-mod token;
+
+pub use accounts::TokenKey;
 
 pub use console::Console;
 pub use error::Error;
+#[cfg(feature = "acme")]
+pub use net::tls::Acme;
+pub use net::tls::{CertificateFiles, Tls};
+pub use priority::give_way_to_ticks;
 pub use server::{Server, ServerOptions};
-pub use token::TokenKey;
 
 #[cfg(test)]
 mod tests {
     use std::path::Path;
 
     /// A module may use only those after it.
-    const LAYERS: &str = "server net relay console metrics game client outbox moderation \
-                          token assets files protocol error";
+    const LAYERS: &str = "server net relay console accounts metrics game client outbox moderation \
+                          assets files protocol address rate priority error";
 
     #[test]
     fn imports_between_modules_point_one_way() {

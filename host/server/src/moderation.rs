@@ -1,21 +1,23 @@
-//! Who is banned and who is muted.
+//! Which names and addresses are banned, and who is muted.
 //!
 //! A change holds at once. If it cannot be written it is kept, and written when it can be.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
+use ipnet::IpNet;
 use parking_lot::{Mutex, RwLock};
+use roost_host::CaselessName;
 use roost_host::world::name_key;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
 use crate::files;
-use roost_host::CaselessName;
 
 const RETRY_GAP: Duration = Duration::from_secs(1);
 
@@ -42,6 +44,7 @@ pub struct Moderation {
     path: PathBuf,
     /// By [`Sanction`]. Never held across a write to disk, because ticks read it.
     lists: RwLock<[List; 2]>,
+    banned_addresses: RwLock<BTreeSet<IpNet>>,
     /// Keeps an older copy of the lists from being written over a newer one.
     writing: Mutex<()>,
     unwritten: AtomicBool,
@@ -52,18 +55,27 @@ pub struct Moderation {
 struct File {
     banned: Vec<String>,
     muted: Vec<String>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    banned_addresses: BTreeSet<IpNet>,
 }
 
 impl Moderation {
     pub fn open(data: &Path) -> Result<Self, Error> {
         let path = data.join("moderation.json");
-        let File { banned, muted } = files::read(&path)?.unwrap_or_default();
+        let File { banned, muted, banned_addresses } = files::read(&path)?.unwrap_or_default();
         let lists = [banned, muted].map(|names| {
             let mut list = List::new();
             names.iter().for_each(|name| add(&mut list, name));
             list
         });
-        Ok(Self { path, lists: lists.into(), writing: Mutex::new(()), unwritten: false.into() })
+        let banned_addresses = banned_addresses.into();
+        Ok(Self {
+            path,
+            lists: lists.into(),
+            banned_addresses,
+            writing: Mutex::new(()),
+            unwritten: false.into(),
+        })
     }
 
     pub fn applies(&self, sanction: Sanction, name: &str) -> bool {
@@ -83,6 +95,25 @@ impl Moderation {
             false => _ = lists[sanction as usize].remove(&CaselessName::new(name)),
         }
         drop(lists);
+        self.write()
+    }
+
+    pub fn bans_address(&self, address: IpAddr) -> bool {
+        let banned = self.banned_addresses.read();
+        let mut wider = std::iter::successors(Some(IpNet::from(address)), IpNet::supernet);
+        !banned.is_empty() && wider.any(|network| banned.contains(&network))
+    }
+
+    pub fn banned_addresses(&self) -> BTreeSet<IpNet> {
+        self.banned_addresses.read().clone()
+    }
+
+    /// As [`set`](Self::set).
+    pub fn set_address(&self, network: IpNet, is_banned: bool) -> Result<(), Error> {
+        match is_banned {
+            true => self.banned_addresses.write().insert(network),
+            false => self.banned_addresses.write().remove(&network),
+        };
         self.write()
     }
 
@@ -114,7 +145,11 @@ impl Moderation {
 
     fn write(&self) -> Result<(), Error> {
         let _writing = self.writing.lock();
-        let file = File { banned: self.names(Sanction::Ban), muted: self.names(Sanction::Mute) };
+        let file = File {
+            banned: self.names(Sanction::Ban),
+            muted: self.names(Sanction::Mute),
+            banned_addresses: self.banned_addresses(),
+        };
         let written = files::replace(&self.path, &file);
         self.unwritten.store(written.is_err(), Relaxed);
         written.map_err(|cause| Error::Unwritten { path: self.path.clone(), cause })

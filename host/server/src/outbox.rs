@@ -4,7 +4,7 @@
 //!
 //! | Kind | Sent with | When too much waits |
 //! |---|---|---|
-//! | State | [`Outbox::send`] | The sender pauses, and starts afresh when the client has caught up |
+//! | State | [`Outbox::send`] | The sender pauses, and goes on when the client has caught up |
 //! | A current value | [`Outbox::set`] | Only the newest of each [`Topic`] waits |
 //! | Text | [`Outbox::send_text`] | The oldest of that [`TextKind`] is dropped |
 //!
@@ -13,15 +13,13 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use axum::extract::ws::Utf8Bytes;
+use axum::extract::ws::Message;
 use parking_lot::Mutex;
 use serde::Serialize;
 use tokio::sync::{Notify, watch};
 
 use crate::protocol::{Bye, ServerMessage};
 
-/// With this much state waiting, a client is behind.
-const BEHIND_BYTES: usize = 256 << 10;
 /// How much text of each kind may wait.
 const TEXT_BYTES: usize = 1 << 20;
 /// Text leaves in portions, so that state never waits behind much of it.
@@ -30,7 +28,15 @@ const TEXT_BYTES_PER_BATCH: usize = 64 << 10;
 const OVERHEAD_BYTES: usize = 64;
 
 /// An encoded message. Clones share its bytes.
-pub type Encoded = Utf8Bytes;
+pub type Encoded = Message;
+
+pub fn size(message: &Encoded) -> usize {
+    match message {
+        Message::Text(text) => text.len(),
+        Message::Binary(bytes) => bytes.len(),
+        _ => 0,
+    }
+}
 
 pub fn encode(message: &impl Serialize) -> Encoded {
     serde_json::to_string(message).expect("messages are plain data").into()
@@ -78,6 +84,8 @@ struct Waiting {
     last_number: u64,
     state: Queue,
     values: HashMap<Topic, Numbered>,
+    /// The values that have been taken, for a socket that takes over.
+    taken_values: HashMap<Topic, Numbered>,
     /// By [`TextKind`].
     text: [Queue; 3],
     /// Dropped messages of which the client has not been told.
@@ -92,19 +100,19 @@ struct Queue {
 
 impl Queue {
     fn push(&mut self, message: Numbered) {
-        self.bytes += message.1.len() + OVERHEAD_BYTES;
+        self.bytes += size(&message.1) + OVERHEAD_BYTES;
         self.messages.push_back(message);
     }
 
     fn pop(&mut self) -> Option<Numbered> {
-        self.messages.pop_front().inspect(|(_, text)| self.bytes -= text.len() + OVERHEAD_BYTES)
+        self.messages.pop_front().inspect(|(_, it)| self.bytes -= size(it) + OVERHEAD_BYTES)
     }
 }
 
 impl Outbox {
-    /// For what must arrive. Whoever sends much stops while the client [`is_behind`](Self::is_behind).
-    pub fn send(&self, message: Encoded) {
-        self.put(message, |waiting, message| waiting.state.push(message));
+    /// For what must arrive. Whoever sends much stops while [much waits](Self::waiting_state_bytes).
+    pub fn send(&self, message: impl Into<Encoded>) {
+        self.put(message.into(), |waiting, message| waiting.state.push(message));
     }
 
     /// Replaces any message on this topic that still waits.
@@ -135,16 +143,39 @@ impl Outbox {
         outcome
     }
 
-    pub fn is_behind(&self) -> bool {
-        self.0.waiting.lock().state.bytes > BEHIND_BYTES
+    pub fn waiting_state_bytes(&self) -> usize {
+        self.0.waiting.lock().state.bytes
+    }
+
+    /// Takes every current value of an earlier socket's, and the text that it never sent.
+    pub fn take_over(&self, earlier: &Self) {
+        let Waiting { mut taken_values, values, text, untold_drops, .. } =
+            std::mem::take(&mut *earlier.0.waiting.lock());
+        taken_values.extend(values);
+        let mut waiting = self.0.waiting.lock();
+        let after_its_own = |(number, message)| (number + waiting.last_number, message);
+        let values = taken_values.into_iter().map(|(topic, value)| (topic, after_its_own(value)));
+        let values: HashMap<_, _> = values.collect();
+        let text = text.map(|Queue { messages, bytes }| Queue {
+            messages: messages.into_iter().map(after_its_own).collect(),
+            bytes,
+        });
+        let all = values.values().chain(text.iter().flat_map(|queue| &queue.messages));
+        waiting.last_number = all.map(|(number, _)| *number).max().unwrap_or(waiting.last_number);
+        (waiting.values, waiting.text, waiting.untold_drops) = (values, text, untold_drops);
+        drop(waiting);
+        self.0.arrived.notify_one();
     }
 
     /// Takes all that waits and is not text, and `with_text` a portion of that too.
     pub fn take(&self, with_text: bool) -> Vec<Encoded> {
         let waiting = &mut *self.0.waiting.lock();
         let mut batch: Vec<_> = std::iter::from_fn(|| waiting.state.pop()).collect();
-        batch.extend(waiting.values.drain().map(|(_, message)| message));
-        if with_text {
+        if !waiting.values.is_empty() {
+            batch.extend(waiting.values.values().cloned());
+            waiting.taken_values.extend(waiting.values.drain());
+        }
+        if with_text && (waiting.untold_drops > 0 || waiting.text.iter().any(|it| it.bytes > 0)) {
             waiting.take_text(&mut batch);
         }
         batch.sort_by_key(|(number, _)| *number);
@@ -156,9 +187,18 @@ impl Outbox {
         self.0.arrived.notified().await;
     }
 
+    /// Ends the wait of [`arrived`](Self::arrived), or the next one.
+    pub fn wake(&self) {
+        self.0.arrived.notify_one();
+    }
+
     /// Ends the connection. The first reason given is the one that the client gets.
     pub fn close(&self, bye: Bye) {
         self.0.bye.send_modify(|first| _ = first.get_or_insert(bye));
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.0.bye.borrow().is_some()
     }
 
     pub async fn closed(&self) -> Bye {
@@ -175,7 +215,7 @@ impl Waiting {
             let queues = self.text.iter_mut().filter(|queue| !queue.messages.is_empty());
             let oldest = queues.min_by_key(|queue| queue.messages[0].0).and_then(Queue::pop);
             let Some(message) = oldest else { return batch.extend(self.notice_of_drops()) };
-            taken += message.1.len();
+            taken += size(&message.1);
             batch.push(message);
         }
     }
@@ -191,8 +231,12 @@ impl Waiting {
 mod tests {
     use super::*;
 
-    fn drain(outbox: &Outbox) -> Vec<Encoded> {
-        let batches = std::iter::repeat_with(|| outbox.take(true));
+    fn take(outbox: &Outbox, with_text: bool) -> Vec<String> {
+        outbox.take(with_text).iter().map(|message| message.to_text().unwrap().into()).collect()
+    }
+
+    fn drain(outbox: &Outbox) -> Vec<String> {
+        let batches = std::iter::repeat_with(|| take(outbox, true));
         batches.take_while(|batch| !batch.is_empty()).flatten().collect()
     }
 
@@ -203,7 +247,7 @@ mod tests {
         outbox.send_text(TextKind::Personal, "an answer".into());
         let shout = |number| outbox.send_text(TextKind::Heard, format!("{number:1000}").into());
         let dropped: u64 = (1..=50_000).map(shout).sum();
-        assert!(!outbox.is_behind());
+        assert_eq!(outbox.waiting_state_bytes(), 0);
 
         let got = drain(&outbox);
         let [answer, heard @ .., notice] = &got[..] else { panic!("{got:?}") };
@@ -220,14 +264,14 @@ mod tests {
         let fill = || {
             outbox.set(Topic::Players, "1 here".into());
             outbox.send_text(TextKind::Heard, "said".into());
-            outbox.send("state".into());
+            outbox.send("state");
             outbox.set(Topic::Players, "2 here".into());
             outbox.send_text(TextKind::Personal, "told".into());
         };
         fill();
-        assert_eq!(outbox.take(true), ["said", "state", "2 here", "told"]);
+        assert_eq!(take(&outbox, true), ["said", "state", "2 here", "told"]);
         fill();
-        assert_eq!(outbox.take(false), ["state", "2 here"]);
-        assert_eq!(outbox.take(true), ["said", "told"]);
+        assert_eq!(take(&outbox, false), ["state", "2 here"]);
+        assert_eq!(take(&outbox, true), ["said", "told"]);
     }
 }

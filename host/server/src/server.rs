@@ -7,35 +7,53 @@ use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use roost_host::Session;
 use tokio::sync::watch;
 
+use crate::accounts::{Accounts, Register, TokenKey};
 use crate::assets::Assets;
 use crate::console::{Console, ConsoleInput, Interpreter, Source};
 use crate::error::Error;
 use crate::game::{Game, Request, Roster, output};
 use crate::metrics::Metrics;
 use crate::moderation::Moderation;
-use crate::net::{self, Monitoring, OriginPolicy, Sockets};
+use crate::net::tls::{CertificateFiles, Certificates, Tls};
+use crate::net::{self, Listener, Monitoring, OriginPolicy, Sockets};
 use crate::relay::Relay;
-use crate::token::TokenKey;
+
+/// Connections that the system holds until they are accepted. Thousands may come at once.
+const BACKLOG: i32 = 4096;
 
 /// How to run a [`Server`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ServerOptions {
-    /// The folder that holds the token key, the bans and the mutes.
+    /// The folder that holds the token key, the accounts, the bans and the mutes.
     pub data: PathBuf,
     /// How many may be connected as players at once. Operators can always join.
     pub max_players: usize,
     /// How long a connection may stay silent, or leave what it is sent unread.
     pub timeout: Duration,
+    /// How long a player whose connection is lost stays in the world, if their client asked for that.
+    pub linger: Duration,
+    /// The bytes of binary states that each client may be sent in a second.
+    pub state_bytes_per_second: u32,
+    /// With this, the server speaks HTTPS alone.
+    pub tls: Option<Tls>,
 }
 
 impl ServerOptions {
-    /// 512 players, and a timeout of 20 seconds.
+    /// 512 players, a timeout of 20 seconds, 30 to return in, 32 kB of states a second, and no TLS.
     pub fn new(data: impl Into<PathBuf>) -> Self {
-        Self { data: data.into(), max_players: 512, timeout: Duration::from_secs(20) }
+        Self {
+            data: data.into(),
+            max_players: 512,
+            timeout: Duration::from_secs(20),
+            linger: Duration::from_secs(30),
+            state_bytes_per_second: 32_000,
+            tls: None,
+        }
     }
 }
 
@@ -44,7 +62,9 @@ pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
     options: ServerOptions,
+    certificates: Option<Certificates>,
     key: TokenKey,
+    register: Arc<Register>,
     moderation: Arc<Moderation>,
     console: Console,
     console_inputs: mpsc::Receiver<ConsoleInput>,
@@ -60,10 +80,17 @@ impl Server {
         let listener = TcpListener::bind(address)
             .map_err(|cause| Error::Listen { address: address.into(), cause })?;
         listener.set_nonblocking(true)?;
+        socket2::SockRef::from(&listener).listen(BACKLOG)?;
         let (key, moderation) = (TokenKey::open(&options.data)?, Moderation::open(&options.data)?);
         let (console, console_inputs) = Console::channel();
         Ok(Self {
             address: listener.local_addr()?,
+            certificates: options
+                .tls
+                .as_ref()
+                .map(|it| Certificates::open(it, &options.data))
+                .transpose()?,
+            register: Arc::new(Register::open(&options.data)?),
             listener,
             options,
             key,
@@ -83,6 +110,11 @@ impl Server {
         &self.key
     }
 
+    /// The files that its certificate comes from, if it comes from files.
+    pub fn certificate_files(&self) -> Option<CertificateFiles> {
+        self.certificates.as_ref()?.files().cloned()
+    }
+
     /// The operator's console. Lines wait until the server runs.
     pub fn console(&self) -> Console {
         self.console.clone()
@@ -96,18 +128,32 @@ impl Server {
         mut session: Session,
         stop: impl Future<Output = ()>,
     ) -> Result<(), Error> {
-        let Self { listener, options, key, moderation, console, console_inputs, .. } = self;
-        let listener = tokio::net::TcpListener::from_std(listener)?;
-        let origins = OriginPolicy::new(&session.content().config);
+        let Self { options, key, register, moderation, console, console_inputs, .. } = self;
+        let config = session.content().config.clone();
+        let (tls, renewal) = self.certificates.map(Certificates::start).unzip();
+        let listener = Listener {
+            socket: tokio::net::TcpListener::from_std(self.listener)?,
+            tls,
+            trusted_proxies: config.trusted_proxies[..].into(),
+            max_players: options.max_players,
+            timeout: options.timeout,
+        };
+        let origins = OriginPolicy::new(&config);
         let metrics = Arc::new(Metrics::new(moderation.clone()));
         let assets = watch::Sender::new(Arc::new(Assets::new(session.content().clone())));
-        let pages = net::pages::routes(assets.subscribe());
+        let pages = net::pages::routes(assets.subscribe(), config.sign_up);
 
         let (output, outputs) = output::channel();
-        let mut relay =
-            Relay::new(moderation.clone(), metrics.clone(), assets, session.tick_rate());
+        let mut relay = Relay::new(
+            moderation.clone(),
+            metrics.clone(),
+            assets,
+            config.tick_rate,
+            options.state_bytes_per_second,
+        );
         session.take_records().into_iter().for_each(|record| relay.deliver(record));
-        let roster = Roster::new(moderation.clone(), options.max_players);
+        let linger_ticks = options.linger.as_secs_f64() * f64::from(config.tick_rate);
+        let roster = Roster::new(moderation.clone(), options.max_players, linger_ticks as u64);
         let own_console = console.clone();
         let forward = move |player: Option<&str>, line: &str| {
             own_console.offer(
@@ -116,15 +162,30 @@ impl Server {
             )
         };
         let (game, requests) = Game::new(session, roster, output, Box::new(forward));
-        let interpreter = Interpreter { game: requests.clone(), moderation: moderation.clone() };
-        let relay = spawn("relay", move || relay.run(outputs))?;
+        let interpreter = Interpreter {
+            game: requests.clone(),
+            moderation: moderation.clone(),
+            register: register.clone(),
+        };
+        let accounts = Arc::new(Accounts::new(
+            key,
+            register,
+            moderation.clone(),
+            requests.clone(),
+            config.sign_up,
+        ));
+        let relay = spawn("relay", move || {
+            crate::priority::run_between_game_and_sockets();
+            relay.run(outputs)
+        })?;
         spawn("console", move || interpreter.run(console_inputs))?;
         let game = spawn("game", move || game.run())?;
 
         let open_sockets = watch::Sender::new(());
         let sockets = Sockets {
             origins: origins.clone(),
-            key: key.clone(),
+            accounts: accounts.clone(),
+            queue: Arc::default(),
             moderation: moderation.clone(),
             metrics: metrics.clone(),
             game: requests.clone(),
@@ -132,12 +193,13 @@ impl Server {
             timeout: options.timeout,
             open: open_sockets.clone(),
         };
-        let monitoring = Monitoring { metrics, origins, key, moderation: moderation.clone() };
+        let monitoring = Monitoring { metrics, origins, accounts };
         let routes = pages.merge(sockets.routes()).merge(monitoring.routes());
 
         let ended = tokio::task::spawn_blocking(move || (game.join(), relay.join()));
         tokio::select! {
-            () = net::accept(listener, routes, options.max_players, options.timeout) => {}
+                        () = listener.accept(routes) => {}
+            Some(()) = OptionFuture::from(renewal) => {}
             () = moderation.keep_retrying() => {}
             () = requests.closed() => {}
             () = stop => drop(requests.send(Request::Stop).await),

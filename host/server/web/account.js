@@ -1,8 +1,9 @@
-// Joining and leaving: the form, links with tokens, signing out, and coming back when the connection is lost.
+// Joining and leaving: the form, signing up and in, links with tokens, signing out, and coming back when the connection is lost.
 
 /** @import { Bye, Intent, ServerMessage } from "./protocol.js" */
 import { byId } from "./dom.js";
-import { connect } from "./protocol.js";
+import { PasswordDialog } from "./passwords.js";
+import { VERSION, ask, connect, fetchAbout } from "./protocol.js";
 
 const RETRY_MILLISECONDS = 2000;
 /** After this long without a message the server is asked whether it is there, and has as long to answer. */
@@ -10,6 +11,11 @@ const SILENCE_MILLISECONDS = 3000;
 /** Why someone who was playing may be turned away for now. Their own last socket can still hold their name. */
 const PASSING = ["lost", "shutdown", "timeout", "name-taken", "full"];
 const KEPT_AS = "roost";
+/** With this secret, a tab that reconnects or is reloaded takes up the same player. */
+const RESUME_KEPT_AS = "roost-resume";
+
+/** @type {(text: string) => boolean} The server says what is wrong with a damaged one, which no one would choose as a name. */
+const isToken = (text) => /^roost\d+\./.test(text) || text.length > 64;
 
 /** @type {(link: string) => string | null} A fragment, which browsers do not send, reaches no proxy's log. */
 const tokenIn = (link) => new URLSearchParams(link.split("#")[1]).get("token");
@@ -25,6 +31,7 @@ export class Account {
   #notice = byId("notice", HTMLElement);
   #stalled = byId("stalled", HTMLElement);
   #offer = byId("switch", HTMLElement);
+    #passwords = new PasswordDialog((token) => (token ? this.#switchTo(token) : this.#leave("you have signed out everywhere")));
   #receive;
   #changed;
 
@@ -35,10 +42,17 @@ export class Account {
   constructor(receive, changed) {
     this.#receive = receive;
     this.#changed = changed;
-    const field = byId("name", HTMLInputElement);
-    field.form?.addEventListener("submit", (event) => {
+        const [field, secret, signUp] = [byId("name", HTMLInputElement), byId("password", HTMLInputElement), byId("sign-up", HTMLButtonElement)];
+    void fetchAbout().then(({ sign_up }) => (signUp.hidden = !sign_up));
+    field.form?.addEventListener("submit", async (event) => {
       event.preventDefault();
-      this.#switchTo(tokenIn(field.value.trim()) ?? field.value.trim());
+      const [name, password, isNew] = [tokenIn(field.value.trim()) ?? field.value.trim(), secret.value, event.submitter === signUp];
+      if (isToken(name) || (password === "" && !isNew)) return this.#switchTo(name);
+      this.#leave("");
+      const { token, reason = "" } = await ask({ type: isNew ? "sign-up" : "sign-in", name, password });
+      if (!token) return this.#leave(reason);
+      secret.value = "";
+      this.#switchTo(token);
     });
     byId("sign-out", HTMLButtonElement).addEventListener("click", () => {
       this.#leave("you have signed out");
@@ -58,9 +72,11 @@ export class Account {
   joinFromLink() {
     const token = tokenIn(location.hash);
     history.replaceState(null, "", location.pathname);
-    const known = token ?? sessionStorage.getItem(KEPT_AS);
-    if (known && !this.playing) this.#switchTo(known);
-    else if (token && token !== sessionStorage.getItem(KEPT_AS)) {
+        const kept = sessionStorage.getItem(KEPT_AS);
+    if (!token || token === kept) {
+      if (kept && !this.#connection) this.#join(kept);
+    } else if (!this.playing) this.#switchTo(token);
+    else {
       this.#offer.hidden = false;
       byId("accept", HTMLButtonElement).onclick = () => this.#switchTo(token);
     }
@@ -75,14 +91,16 @@ export class Account {
   /** @param {string} nameOrToken */
   #join(nameOrToken) {
     sessionStorage.setItem(KEPT_AS, nameOrToken);
-    // The server says what is wrong with a damaged one, which no one would choose as a name.
-    const isToken = /^roost\d+\./.test(nameOrToken) || nameOrToken.length > 64;
-    const credentials = isToken ? { token: nameOrToken } : { name: nameOrToken };
-    this.#connection = connect(credentials, (message) => this.#hear(message), (bye) => this.#closed(bye, nameOrToken));
+        const resume = sessionStorage.getItem(RESUME_KEPT_AS) ?? crypto.getRandomValues(new Uint32Array(4)).join("-").padEnd(16);
+    sessionStorage.setItem(RESUME_KEPT_AS, resume);
+    this.#passwords.offerFor(isToken(nameOrToken) ? nameOrToken : "");
+    const credentials = isToken(nameOrToken) ? { token: nameOrToken } : { name: nameOrToken };
+    this.#connection = connect({ type: "hello", version: VERSION, resume, ...credentials }, (message) => this.#hear(message), (bye) => this.#closed(bye, nameOrToken));
   }
 
   /** @param {ServerMessage} message */
   #hear(message) {
+        if (message.type === "waiting") return void (this.#notice.textContent = `You are number ${message.place} in line…`);
     if (message.type === "welcome") {
       this.#returning = true;
       this.#setPlaying(true);
@@ -109,15 +127,16 @@ export class Account {
   #closed({ code, reason }, nameOrToken) {
     if (!this.#returning || !PASSING.includes(code)) return this.#leave(reason);
     this.#setPlaying(false);
-    this.#notice.textContent = "The server has gone away. Waiting for it to return…";
+    this.#notice.textContent = "The connection is lost. Trying again…";
     this.#retry = window.setTimeout(() => this.#join(nameOrToken), RETRY_MILLISECONDS);
   }
 
   /** @param {string} reason */
   #leave(reason) {
-    this.#connection?.hangUp();
+        this.#connection?.hangUp();
+    this.#connection = undefined;
     clearTimeout(this.#retry);
-    sessionStorage.removeItem(KEPT_AS);
+        for (const key of [KEPT_AS, RESUME_KEPT_AS]) sessionStorage.removeItem(key);
     this.#returning = false;
     this.#setPlaying(false);
     this.#notice.textContent = reason && `${reason}.`;
@@ -130,7 +149,7 @@ export class Account {
     byId("gate", HTMLElement).hidden = on;
     byId("hud", HTMLElement).hidden = !on;
     this.#offer.hidden = true;
-    if (on && document.activeElement instanceof HTMLElement) document.activeElement.blur();
+        if (on && !document.querySelector("dialog[open]") && document.activeElement instanceof HTMLElement) document.activeElement.blur();
     this.#changed();
   }
 }

@@ -2,17 +2,19 @@
 
 /** @import { Content, Intent, Said } from "./protocol.js" */
 import { byId, element, onLine } from "./dom.js";
+import { Hints } from "./hints.js";
 import { Lines } from "./lines.js";
 
 export class Hud {
   #lines = new Lines(byId("lines", HTMLElement));
   /** @type {Map<string, string>} By mod. */
-  #overlays = new Map();
+    #overlays = new Map();
+  #hints = new Hints();
 
   /** @param {(intent: Intent) => void} send */
   constructor(send) {
     const input = byId("chat-input", HTMLInputElement);
-    onLine(input, (line) => send({ type: "line", text: line.startsWith("/") ? line.slice(1) : `say ${line}` }));
+    onLine(input, (line) => send({ type: "line", text: this.#hints.interpret(line) }));
     input.form?.addEventListener("submit", () => {
       input.blur();
       this.#lines.toEnd();
@@ -41,7 +43,7 @@ export class Hud {
 
   /** @param {string} text */
   told(text) {
-    this.#lines.append(element("p", "told", text));
+    this.#lines.append(element("p", "told", this.#hints.read(text)));
   }
 
   /** @param {Said} said */
@@ -54,7 +56,7 @@ export class Hud {
    * @param {string} text
    */
   overlay(mod, text) {
-    this.#overlays.set(mod, text);
+        this.#overlays.set(mod, this.#hints.read(text));
     const shown = [...this.#overlays].filter(([, line]) => line !== "").sort(([a], [b]) => (a < b ? -1 : 1));
     byId("overlays", HTMLElement).replaceChildren(...shown.map(([, line]) => element("p", "", line)));
   }

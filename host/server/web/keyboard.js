@@ -62,6 +62,16 @@ export class Keyboard {
     }
   }
 
+    /** For a new connection, which knows nothing of the keys that are down. */
+  steerAgain() {
+    if (this.#axis("a", "d") || this.#axis("s", "w")) this.#steer();
+  }
+
+  #steer() {
+    const [x, , z] = unit(alongGround(this.#axis("a", "d"), this.#axis("s", "w")));
+    this.#send({ type: "steer", x, z });
+  }
+
   /** @param {number} seconds since the last call */
   pan(seconds) {
     const pixels = PAN_PIXELS_PER_SECOND * seconds;
@@ -76,8 +86,7 @@ export class Keyboard {
     if (this.#down.has(control) === down) return;
     this.#down[down ? "add" : "delete"](control);
     if (/^key:[wasd]$/.test(control)) {
-      const [x, , z] = unit(alongGround(this.#axis("a", "d"), this.#axis("s", "w")));
-      this.#send({ type: "steer", x, z });
+            this.#steer();
       this.#camera.recentre();
     }
     this.#send({ type: "line", text: down ? `press ${control}${this.#cursor()}` : `release ${control}` });

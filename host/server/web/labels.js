@@ -2,6 +2,7 @@
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Label } from "./protocol.js" */
+/** @import { Stage } from "./stage.js" */
 /** @import { World } from "./world.js" */
 import { freshPen } from "./dom.js";
 import { add, clamp, distance } from "./math.js";
@@ -13,6 +14,9 @@ const MOST_LABELS = 120;
 const MOST_LINES = 6;
 const LINE_LETTERS = 44;
 const SPEECH_SECONDS = 6;
+
+/** @type {(name: string) => Label} */
+const nameTag = (name) => ({ text: name, offset: [0, 1.2, 0], max_distance: 40, fade: 5 });
 
 export class Labels {
   #canvas;
@@ -36,29 +40,32 @@ export class Labels {
 
   /**
    * @param {World} world
+      * @param {Stage} stage
    * @param {Camera} camera
    * @param {Box | undefined} selection
    * @param {number} now
    */
-  draw(world, camera, selection, now) {
+  draw(world, stage, camera, selection, now) {
     const pen = freshPen(this.#canvas);
     Object.assign(pen, { font: "600 11.5px Inter, system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
     const viewer = world.me?.position ?? camera.focus;
     const labelled = [...world.entities.values()]
-      .filter(({ about }) => about.label ?? about.player)
-      .map((entity) => ({ entity, away: distance(entity.position, viewer) }))
+            .flatMap((entity) => {
+        const { label, player, parts } = entity.about;
+        const own = label ?? (player ? nameTag(player) : undefined);
+        return [...(own ? [{ label: own, position: entity.position, player }] : []), ...(parts ? stage.labelsOnParts(entity) : [])];
+      })
+      .map((shown) => ({ player: undefined, ...shown, away: distance(shown.position, viewer) }))
       .sort((a, b) => a.away - b.away);
 
     /** @type {Box[]} Nearer labels come first, and keep their places. */
     const taken = [];
-    for (const { entity: { about, position }, away } of labelled.slice(0, MOST_LABELS)) {
-      /** @type {Label} */
-      const label = about.label ?? { text: about.player ?? "", offset: [0, 1.2, 0], max_distance: 40, fade: 5 };
+    for (const { label, position, player, away } of labelled.slice(0, MOST_LABELS)) {
       pen.globalAlpha = clamp((label.max_distance - away) / Math.max(label.fade, 0.01), 0, 1);
       if (pen.globalAlpha === 0) continue;
       const [x, y] = camera.project(add(position, label.offset));
       const top = tag(pen, label.text, x, y, taken, "rgb(17 23 37 / 72%)", "#fff");
-      const speech = this.#speech.get(about.player ?? "");
+      const speech = this.#speech.get(player ?? "");
       if (speech && speech.until > now) tag(pen, speech.text, x, top - 3, taken, "#fffdf6", "#1a2233");
     }
 

@@ -24,7 +24,7 @@ const canvas = byId("scene", HTMLCanvasElement);
 const account = new Account(receive, () => speakers.hold(Infinity));
 
 /** @type {(intent: Intent) => void} */
-const send = (intent) => account.send(intent);
+const send = (intent) => account.send(intent.type === "steer" ? { ...intent, sequence: world.steer(intent.x, intent.z, now()) } : intent);
 const now = () => performance.now() / 1000;
 
 export const world = new World();
@@ -57,6 +57,7 @@ function receive(message) {
     case "welcome":
       world.begin(message.name, message.tick_rate);
       hud.begin(message.name);
+            keyboard.steerAgain();
       if (!gl) hud.told("This browser has WebGL 2 turned off, so the world cannot be drawn. Chat and commands still work.");
       elements.clear();
       menu.show(null);
@@ -66,7 +67,7 @@ function receive(message) {
       return void loadContent();
     case "state":
       for (const entity of world.apply(message, now()).slice(0, 4)) speakers.sweep(entity.about.held === true, metresTo(entity));
-      return speakers.hold(Math.min(...[...world.entities.values()].filter(({ about }) => about.held).map(metresTo)));
+            return speakers.hold(Math.min(...[...world.entities.values()].filter(({ about }) => about.held).map(metresTo)));
     case "said":
       if (!message.emote) labels.speak(message.speaker, message.text, now());
       return hud.said(message);
@@ -109,7 +110,7 @@ function animate(gl) {
     if (world.me && !world.me.about.held) stage.encircle(renderer, world.me, [1, 0.82, 0.45, 1]);
     pointer.draw(renderer, seconds);
     renderer.draw(camera, stage.sun, stage.shadows, time);
-    labels.draw(world, camera, pointer.selection, time);
+    labels.draw(world, stage, camera, pointer.selection, time);
   });
 }
 

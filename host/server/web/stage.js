@@ -1,18 +1,19 @@
 // What the map and each entity look like, and what lies under the cursor.
 
 /** @import { Ray, Vec3 } from "./math.js" */
-/** @import { Color, Content, Look, Shape } from "./protocol.js" */
+/** @import { Color, Content, Description, Label, Look, Shape } from "./protocol.js" */
 /** @import { Renderer } from "./renderer.js" */
 /** @import { Geometry } from "./shapes.js" */
 /** @import { Entity } from "./world.js" */
 import { add, compose, hitBox, hitTriangle, mix, multiply, subtract, transform, turn, unit } from "./math.js";
+import { poseNodes } from "./parts.js";
 import { FINISH } from "./shaders.js";
 import { BOX, CYLINDER, RING, SPHERE, capsule } from "./shapes.js";
 
 /**
  * A piece with no colour takes its entity's. `bounds` places the unit cube around all the pieces.
- * @typedef {{ geometry: Geometry, matrix: number[], color?: Color }} Piece
- * @typedef {{ pieces: Piece[], bounds: number[], look: Look }} Model
+ * @typedef {{ geometry: Geometry, matrix: number[], color?: Color, node?: number }} Piece
+ * @typedef {{ pieces: Piece[], bounds: number[], look: Look, labels?: { label: Label, at: Vec3 }[] }} Model
  */
 
 /** @type {Color} */
@@ -30,6 +31,8 @@ export class Stage {
   shadows = false;
   /** @type {Map<string, Model>} */
   #models = new Map();
+    /** @type {WeakMap<Description, Model>} For entities whose parts have changed. */
+  #ownModels = new WeakMap();
   /** @type {Piece[] | null} `null` is flat ground. */
   #map = [];
 
@@ -37,11 +40,31 @@ export class Stage {
   load({ sun, shadows, map, looks, meshes }) {
     [this.sun, this.shadows] = [unit(sun), shadows];
     /** @type {(parts: NonNullable<Content["map"]>) => Piece[]} */
-    const pieces = (parts) => parts.map(({ mesh, matrix }) => ({ geometry: meshes[mesh], matrix, color: meshes[mesh].color }));
+    const pieces = (parts) => parts.map(({ mesh, matrix, node }) => ({ geometry: meshes[mesh], matrix, color: meshes[mesh].color, node }));
+    this.#ownModels = new WeakMap();
     this.#map = map && pieces(map);
     for (const [name, look] of Object.entries(looks)) {
-      this.#models.set(name, look.shape ? shapeModel(look, look.shape) : sceneModel(look, pieces(look.parts ?? [])));
+            // An entity's colour is that of its first mesh.
+      const parts = pieces(look.parts ?? []).map((piece, index) => (index === 0 ? { ...piece, color: undefined } : piece));
+      this.#models.set(name, look.shape ? shapeModel(look, look.shape) : sceneModel(look, parts));
     }
+  }
+
+  /** @param {Entity} entity */
+  modelOf({ about }) {
+    const model = this.#models.get(about.look);
+    if (!model || !about.parts) return model;
+    const own = this.#ownModels.get(about) ?? rearranged(model, about.parts);
+    this.#ownModels.set(about, own);
+    return own;
+  }
+
+  /**
+   * The labels on an entity's parts, and where in the world those parts are.
+   * @param {Entity} entity
+   */
+  labelsOnParts(entity) {
+    return (this.modelOf(entity)?.labels ?? []).map(({ label, at }) => ({ label, position: transform(placementOf(entity), at) }));
   }
 
   /** @param {Entity} entity */
@@ -69,7 +92,7 @@ export class Stage {
     if (!this.#map) renderer.add(BOX, compose([focus[0], -0.5, focus[2]], [500, 1, 500]), GRASS, FINISH.terrain);
     for (const { geometry, matrix, color = GRASS } of this.#map ?? []) renderer.add(geometry, matrix, color, FINISH.terrain);
     for (const entity of entities) {
-      const [model, color] = [this.#models.get(entity.about.look), colorOf(entity)];
+      const [model, color] = [this.modelOf(entity), colorOf(entity)];
       if (model && color) {
         const placement = placementOf(entity);
         for (const piece of model.pieces) renderer.add(piece.geometry, multiply(placement, piece.matrix), piece.color ?? color);
@@ -131,7 +154,7 @@ export class Stage {
 
   /** @param {Entity} entity */
   #boundsOf(entity) {
-    const model = this.#models.get(entity.about.look);
+        const model = this.modelOf(entity);
     return model ? multiply(placementOf(entity), model.bounds) : placementOf(entity);
   }
 }
@@ -180,7 +203,17 @@ function sceneModel(look, pieces) {
   const [least, most] = [Math.min, Math.max].map((pick) =>
     points.reduce((a, b) => [pick(a[0], b[0]), pick(a[1], b[1]), pick(a[2], b[2])], points[0] ?? [0, 0, 0]),
   );
-  // An entity's colour is that of its first mesh.
-  delete pieces[0]?.color;
+  
   return { pieces, bounds: compose(mix(least, most, 0.5), add(subtract(most, least), [0.01, 0.01, 0.01])), look };
+}
+
+/** @type {(model: Model, changes: NonNullable<Description["parts"]>) => Model} */
+function rearranged({ look, pieces }, changes) {
+  const nodes = poseNodes(look.nodes ?? [], changes);
+  const left = pieces.flatMap((piece) => {
+    const node = nodes[piece.node ?? 0];
+    return node ? [{ ...piece, matrix: node.matrix, color: node.paint ?? piece.color }] : [];
+  });
+  const labels = changes.flatMap(({ node, label }) => (label && nodes[node] ? [{ label, at: transform(nodes[node].matrix, [0, 0, 0]) }] : []));
+  return { ...sceneModel(look, left), labels };
 }

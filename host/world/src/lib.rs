@@ -51,7 +51,8 @@ mod world;
 
 pub use catalog::*;
 pub use entities::{
-    Changes, DEFAULT_SPEED, EntityView, ModSnapshot, SavedChange, SavedEntity, Snapshot, Usage,
+    Changes, DEFAULT_SPEED, EntityView, ModSnapshot, PartView, SavedChange, SavedEntity, Snapshot,
+    Usage,
 };
 pub use glam::{Quat, Vec2, Vec3};
 pub use limits::{Limits, WORLD_EXTENT};

@@ -47,6 +47,7 @@ pub(crate) fn destination(to: crate::Destination) -> Result<(), Refusal> {
     vector("a destination", on_level(to.point, to.height.unwrap_or_default())).map(drop)
 }
 
+#[inline]
 pub(crate) fn rotation(value: Quat) -> Result<Quat, Refusal> {
     let length = value.length_squared();
     if length.is_normal() {

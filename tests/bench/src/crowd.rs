@@ -4,11 +4,12 @@ use std::f32::consts::TAU;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use roost_host::{Input, Report, Session};
+use roost_host::content::{Content, Options};
+use roost_host::{Identity, Input, Report, Session, SessionOptions};
 
-use crate::measure::{check_agreement, in_turn, report};
+use crate::measure::{check_agreement, in_turn, percentile, report, timed};
 use crate::rapier::PlainLoop;
-use crate::stage::{Bench, ROOMY, Worker, player, populate, tick};
+use crate::stage::{Bench, ROOMY, Worker, examples, player, populate, tick};
 use crate::workloads::{PLAYERS, lattice, scatter};
 
 const PROPS_EACH: usize = 10;
@@ -120,5 +121,28 @@ pub fn growth(bench: &Bench) -> Result<()> {
         (Crowd::roomy(bench, 10 * PLAYERS)?, Crowd::roomy(bench, PLAYERS)?);
     let [large, small] = in_turn(30, [&mut || large.step(), &mut || small.step()])?;
     report("growth", large / 10, small);
+    Ok(())
+}
+
+/// Players join the example mods at one place, and mill about there for four seconds.
+pub fn dense(bench: &Bench) -> Result<()> {
+    let cost_of_each = |players: usize| -> Result<Duration> {
+        let content = Content::load(examples(), &Options::default())?;
+        let mut session = bench.host.start(content, SessionOptions::default())?;
+        let join = |index| Input::Join { name: player(index), identity: Identity::Guest };
+        let (time, ()) = timed(|| {
+            session.tick((0..players).map(join));
+            for step in 0..4 * TURN_EVERY {
+                let steer = |(index, x, z)| Input::Steer { name: player(index), x, z };
+                session.tick(Plan { players }.turns(step).map(steer));
+            }
+        });
+        ensure!(session.position_of(&player(players - 1)).is_some(), "not all of them joined");
+        ensure!(session.mods().iter().all(|status| status.restarts == 0), "a mod failed");
+        Ok(time / players as u32)
+    };
+    let rounds = (0..3).map(|_| Ok((cost_of_each(3 * PLAYERS)?, cost_of_each(PLAYERS)?)));
+    let (large, small) = rounds.collect::<Result<(Vec<_>, Vec<_>)>>()?;
+    report("dense", percentile(large, 50), percentile(small, 50));
     Ok(())
 }

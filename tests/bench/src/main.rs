@@ -8,6 +8,7 @@ mod floor;
 mod footprint;
 mod hostile;
 mod measure;
+mod network;
 mod rapier;
 mod routes;
 mod soak;
@@ -24,7 +25,7 @@ use crate::stage::Bench;
 
 type Workload = fn(&Bench) -> Result<()>;
 
-const WORKLOADS: [(&str, Workload); 19] = [
+const WORKLOADS: [(&str, Workload); 22] = [
     // First, while the process has no freed memory to use again.
     ("memory", footprint::memory),
     ("event", events::run),
@@ -32,6 +33,7 @@ const WORKLOADS: [(&str, Workload); 19] = [
     ("crowd", crowd::against_rapier),
     ("idle", systems::idle),
     ("growth", crowd::growth),
+    ("dense", crowd::dense),
     ("hostile", hostile::beside_a_crowd),
     ("collapse", hostile::collapse),
     ("warm-start", footprint::warm_start),
@@ -44,6 +46,8 @@ const WORKLOADS: [(&str, Workload); 19] = [
     ("route", routes::route),
     ("chase", routes::chase),
     ("prices", hostile::prices),
+    ("wire", network::against_colyseus),
+    ("players", network::many_players),
     // It takes minutes, so it runs only when it is named.
     ("soak", soak::run),
 ];

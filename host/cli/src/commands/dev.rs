@@ -9,7 +9,7 @@ use roost_host::content::Installed;
 use roost_server::Console;
 
 use crate::cargo::{BuildFailed, Built};
-use crate::live::{Live, page_url};
+use crate::live::Live;
 use crate::project::Project;
 use crate::terminal::{Status, note, show_error};
 use crate::watch::{Watch, is_source};
@@ -59,7 +59,7 @@ pub fn run(Args { live }: Args) -> Result<Status> {
     let session = live.data.iter().fold(SessionOptions::default(), SessionOptions::data);
     let link = format!(
         "{}#token={}",
-        page_url(server.address()),
+        live.page_url(server.address()),
         server.key().operator_token("dev", LINK_LIFETIME)?
     );
     live.serve(server, content, session, &link)

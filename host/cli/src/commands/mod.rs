@@ -9,5 +9,6 @@ pub mod new;
 pub mod replay;
 pub mod run;
 pub mod serve;
+pub mod swarm;
 pub mod test;
 pub mod token;

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use roost_host::SessionOptions;
 
-use crate::live::{Live, page_url};
+use crate::live::Live;
 use crate::terminal::Status;
 
 const EXAMPLES: &str = "\
@@ -28,6 +28,6 @@ pub fn run(Args { live, build }: Args) -> Result<Status> {
     }
     let content = live.project.load()?;
     let server = live.bind()?;
-    let link = page_url(server.address());
+    let link = live.page_url(server.address());
     live.serve(server, content, SessionOptions::default().data(live.data_folder()), &link)
 }

@@ -1,8 +1,9 @@
 //! What `serve` and `dev` have in common: their flags, the log, the console and the signals.
 
 mod log;
+mod signals;
+mod tls;
 
-use std::io;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -14,6 +15,7 @@ use roost_server::{Server, ServerOptions};
 use tracing::level_filters::LevelFilter;
 
 use self::log::Log;
+use self::tls::TlsFlags;
 use crate::project::Project;
 use crate::prompt::{Prompt, Typed};
 use crate::terminal::Status;
@@ -28,7 +30,7 @@ pub struct Live {
     /// The address and port to listen on. 0.0.0.0:7878 lets other machines connect
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7878")]
     listen: String,
-    /// Where the save, the token key, bans and mutes are kept [default: DIR/data]
+    /// Where the save, the token key, accounts, bans and mutes are kept [default: DIR/data]
     #[arg(long, value_name = "FOLDER")]
     pub data: Option<PathBuf>,
     /// Record the session in this file, for `roost replay`
@@ -43,27 +45,37 @@ pub struct Live {
     /// Drop a connection that has not answered for this long [default: 20]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=3600))]
     timeout: Option<u64>,
+    /// Keep a player whose connection is lost in the world for this long [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(..=3600))]
+    linger: Option<u64>,
+    /// Send each player at most this much about the world in a second [default: 32]
+    #[arg(long, value_name = "KILOBYTES", value_parser = clap::value_parser!(u32).range(4..=100_000))]
+    state_rate: Option<u32>,
     /// The least that is logged: error, warn, info, debug or trace
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     log_level: LevelFilter,
     /// Log one JSON object to a line
     #[arg(long)]
     log_json: bool,
+    #[command(flatten)]
+    tls: TlsFlags,
 }
 
 pub fn data_folder(dir: &Path, chosen: Option<&Path>) -> PathBuf {
     chosen.map_or_else(|| dir.join("data"), Path::to_owned)
 }
 
-/// The address of the web page, as seen from this machine.
-pub fn page_url(address: SocketAddr) -> String {
-    match address.ip().is_unspecified() {
-        true => format!("http://localhost:{}/", address.port()),
-        false => format!("http://{address}/"),
-    }
-}
-
 impl Live {
+    /// The address of the web page, as seen from this machine.
+    pub fn page_url(&self, address: SocketAddr) -> String {
+        let (scheme, port) = (self.tls.choice().map_or("http", |_| "https"), address.port());
+        match &self.tls.acme {
+            Some(domain) => format!("https://{domain}/"),
+            None if address.ip().is_unspecified() => format!("{scheme}://localhost:{port}/"),
+            None => format!("{scheme}://{address}/"),
+        }
+    }
+
     pub fn data_folder(&self) -> PathBuf {
         data_folder(&self.project.dir, self.data.as_deref())
     }
@@ -72,6 +84,10 @@ impl Live {
         let mut options = ServerOptions::new(self.data_folder());
         options.max_players = self.max_players.unwrap_or(options.max_players);
         options.timeout = self.timeout.map_or(options.timeout, Duration::from_secs);
+        options.linger = self.linger.map_or(options.linger, Duration::from_secs);
+        options.state_bytes_per_second =
+            self.state_rate.map_or(options.state_bytes_per_second, |kilobytes| kilobytes * 1000);
+        options.tls = self.tls.choice();
         options
     }
 
@@ -106,8 +122,11 @@ impl Live {
         }
         let session = host.start(content, session.seed(seed).live(true))?;
 
-        let runtime = tokio::runtime::Runtime::new()?;
-        let stop = runtime.block_on(async { stop_signal() })?;
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .on_thread_start(roost_server::give_way_to_ticks)
+            .enable_all()
+            .build()?;
+        let stop = runtime.block_on(async { signals::stop(server.certificate_files()) })?;
         let console = server.console();
         let _reading = prompt.read(
             Some(self.data_folder().join("console-history")),
@@ -143,28 +162,4 @@ fn raise_open_file_limit(max_players: u64) {
         ),
         Err(error) => tracing::warn!("cannot raise the limit on open files: {error}"),
     }
-}
-
-/// Listens from this call on, so that a signal is not missed while the server starts.
-#[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()> + use<>> {
-    use std::io::IsTerminal;
-
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    // With no terminal to lose, as under `nohup`, a hang-up means nothing.
-    let (mut hangup, has_terminal) = (signal(SignalKind::hangup())?, io::stdin().is_terminal());
-    Ok(async move {
-        tokio::select! {
-            _ = hangup.recv(), if has_terminal => {}
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn stop_signal() -> io::Result<impl Future<Output = ()> + use<>> {
-    Ok(async { _ = tokio::signal::ctrl_c().await })
 }

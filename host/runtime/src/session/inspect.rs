@@ -45,6 +45,11 @@ impl Session {
         Some(world.pose(Caller::OPERATOR, world.entity_named(name)?).ok()?.position.to_array())
     }
 
+    /// Whether someone who has been here, or has a role, has this name or one that could be taken for it.
+    pub fn has_account_like(&self, name: &str) -> bool {
+        self.game.core.has_account_like(name)
+    }
+
     /// A hash of the world and of every mod's storage. It costs a walk over all entities.
     pub fn state_hash(&self) -> u64 {
         self.with_storage(self.game.core.world.state_hash())

@@ -3,24 +3,28 @@
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 
-use roost_host::{Input, Report, check_player_name};
+use roost_host::{CaselessName, Identity, Input, Report, check_player_name};
 use tokio::sync::{mpsc, oneshot};
 
 use super::lines::{self, Command};
 use super::{ConsoleInput, Source};
-use crate::game::Request;
+use crate::accounts::Register;
+use crate::error::Error;
+use crate::game::{Request, Whom};
 use crate::moderation::{Moderation, Sanction};
-use roost_host::CaselessName;
+use crate::protocol::Bye;
 
 pub struct Interpreter {
     pub game: mpsc::Sender<Request>,
     pub moderation: Arc<Moderation>,
+    pub register: Arc<Register>,
 }
 
 /// The carrying out of one line.
 struct Run<'a> {
     game: &'a mpsc::Sender<Request>,
     moderation: &'a Moderation,
+    register: &'a Register,
     /// Who is told the answers, besides the log.
     player: Option<&'a str>,
 }
@@ -35,7 +39,8 @@ impl Interpreter {
                 Source::Operator(name) => (Some(&**name), None),
                 Source::Player(name) => (Some(&**name), Some(&**name)),
             };
-            let run = Run { game: &self.game, moderation: &self.moderation, player };
+            let Self { game, moderation, register } = &self;
+            let run = Run { game, moderation, register, player };
             if let Err(text) = run.obey(text.trim_start_matches('\u{feff}'), by) {
                 run.tell(&text);
                 run.send(Request::Report(Report::Rejected { text }));
@@ -61,6 +66,11 @@ impl Run<'_> {
             Command::List(sanction) => self.list(sanction),
             Command::Impose(sanction, name) => self.impose(sanction, name, operator)?,
             Command::Lift(sanction, name) => self.lift(sanction, name)?,
+            Command::ListAddresses => self.list_addresses(),
+            Command::BanAddress(text) => self.set_address(text, true)?,
+            Command::UnbanAddress(text) => self.set_address(text, false)?,
+            Command::Revoke(name) => self.revoke(name, false)?,
+            Command::ResetPassword(name) => self.revoke(name, true)?,
         }
         Ok(())
     }
@@ -89,7 +99,9 @@ impl Run<'_> {
             ));
         }
         self.set(sanction, name, true);
-        banned.into_iter().for_each(|name| self.send(Request::RemoveBanned(name)));
+        if let Some(name) = banned {
+            self.send(Request::Remove(Whom::Named(name), Bye::banned()));
+        }
         Ok(())
     }
 
@@ -104,6 +116,48 @@ impl Run<'_> {
     fn set(&self, sanction: Sanction, name: &str, applies: bool) {
         let written = self.moderation.set(sanction, name, applies);
         self.answer(format!("{name} is {}{sanction}", if applies { "" } else { "no longer " }));
+        self.report(written);
+    }
+
+    fn list_addresses(&self) {
+        let banned =
+            Vec::from_iter(self.moderation.banned_addresses().iter().map(ToString::to_string));
+        self.answer(match &banned[..] {
+            [] => "no address is banned".to_owned(),
+            all => format!("banned: {}", all.join(", ")),
+        });
+    }
+
+    fn set_address(&self, text: &str, is_banned: bool) -> Result<(), String> {
+        let network = lines::parse_network(text)?;
+        if !is_banned && !self.moderation.banned_addresses().contains(&network) {
+            return Err(format!("{network} is not in the list, which `ban-address` shows"));
+        }
+        let written = self.moderation.set_address(network, is_banned);
+        self.answer(format!("{network} is {}banned", if is_banned { "" } else { "no longer " }));
+        self.report(written);
+        if is_banned {
+            self.send(Request::Remove(Whom::From(network), Bye::banned()));
+        }
+        Ok(())
+    }
+
+    fn revoke(&self, name: &str, with_password: bool) -> Result<(), String> {
+        check_player_name(name)?;
+        let account = Identity::account_for(name);
+        self.register.revoke(account, name, with_password).map_err(|error| error.to_string())?;
+        self.send(Request::Remove(Whom::Account(account), Bye::revoked()));
+        self.answer(match with_password {
+            true => format!(
+                "{name} has no password or token now; give them a token from `roost token {name}`, \
+                 with which they can set a password"
+            ),
+            false => format!("every token of {name} is revoked; a password of theirs still works"),
+        });
+        Ok(())
+    }
+
+    fn report(&self, written: Result<(), Error>) {
         if let Err(error) = written {
             let (level, text) = (roost_host::Level::Error, error.to_string());
             self.send(Request::Report(Report::Host { level, module: None, text }));

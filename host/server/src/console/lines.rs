@@ -1,9 +1,11 @@
 //! The grammar of the console. One table both parses the server's own lines and lists them, so
 //! `help` cannot leave one out.
 
+use ipnet::IpNet;
 use roost_host::Input;
 use roost_host::scenario::{console_forms, parse_input};
 
+use crate::address::network_of;
 use crate::moderation::Sanction::{self, Ban, Mute};
 
 /// How alike, from 0 to 1, a mistyped word must be to a command for that to be suggested.
@@ -15,6 +17,11 @@ pub enum Command<'a> {
     List(Sanction),
     Impose(Sanction, &'a str),
     Lift(Sanction, &'a str),
+    ListAddresses,
+    BanAddress(&'a str),
+    UnbanAddress(&'a str),
+    Revoke(&'a str),
+    ResetPassword(&'a str),
     Stop,
     Help(Option<&'a str>),
 }
@@ -22,12 +29,16 @@ pub enum Command<'a> {
 /// Makes a command of a line's second word, if the line may have or lack one.
 type Parse = for<'a> fn(Option<&'a str>) -> Option<Command<'a>>;
 
-const SERVER_LINES: [(&str, Parse); 7] = [
+const SERVER_LINES: [(&str, Parse); 11] = [
     ("who", |word| word.is_none().then_some(Command::Who)),
     ("ban [NAME]", |name| Some(name.map_or(Command::List(Ban), |it| Command::Impose(Ban, it)))),
     ("unban NAME", |name| Some(Command::Lift(Ban, name?))),
+    ("ban-address [ADDRESS]", |it| Some(it.map_or(Command::ListAddresses, Command::BanAddress))),
+    ("unban-address ADDRESS", |it| it.map(Command::UnbanAddress)),
     ("mute [NAME]", |name| Some(name.map_or(Command::List(Mute), |it| Command::Impose(Mute, it)))),
     ("unmute NAME", |name| Some(Command::Lift(Mute, name?))),
+    ("revoke NAME", |name| name.map(Command::Revoke)),
+    ("reset-password NAME", |name| name.map(Command::ResetPassword)),
     ("stop", |word| word.is_none().then_some(Command::Stop)),
     ("help [COMMAND]", |word| Some(Command::Help(word))),
 ];
@@ -42,6 +53,13 @@ pub fn parse(line: &str) -> Result<Option<Command<'_>>, String> {
     }
     form_of(first)?;
     parse_input(line).map(|input| input.map(Command::Game)).map_err(|problem| problem.to_string())
+}
+
+/// An address, or a network of them.
+pub fn parse_network(text: &str) -> Result<IpNet, String> {
+    text.parse().map(network_of).or_else(|_| text.parse().map(|it: IpNet| it.trunc())).map_err(
+        |_| "write an address as `who` shows it, or a network such as 203.0.113.0/24".to_owned(),
+    )
 }
 
 /// How to write every line that the console takes.

@@ -1,17 +1,19 @@
 //! Copies what changed out of the world, a bounded amount on each tick, for the relay to encode.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 use roost_host::Session;
-use roost_world::{EntityId, Key, Label, ModId, World};
+use roost_world::{DEFAULT_SPEED, EntityId, Key, Label, ModId, PartView, World};
 
-const MOST_FRAMES_PER_SECOND: u64 = 16;
-const FEWEST_FRAMES_PER_SECOND: u64 = 4;
-/// Frames come less often where changes times viewers would otherwise exceed this in a second.
-const DELIVERIES_PER_SECOND: u64 = 2_000_000;
-/// A frame with more changes than this is gathered over several ticks.
-const COPIES_PER_TICK: usize = 2048;
+const FRAMES_PER_SECOND: u32 = 16;
+/// A frame with more changed entities and parts than this is gathered over several ticks.
+const COPIES_PER_TICK: usize = 8192;
+
+pub fn ticks_per_frame(tick_rate: u32) -> u64 {
+    (tick_rate / FRAMES_PER_SECOND).max(1).into()
+}
 
 /// The changes since the frame before.
 #[derive(Default)]
@@ -20,6 +22,17 @@ pub struct Frame {
     pub changed: Vec<EntityState>,
     /// The tokens of entities that no longer exist.
     pub removed: Vec<u64>,
+    /// By session number.
+    pub steering: Vec<(u64, Steering)>,
+}
+
+/// A numbered `steer` that has been applied.
+#[derive(Clone, Copy)]
+pub struct Steering {
+    pub sequence: u32,
+    /// The first tick on which it moved the body.
+    pub tick: u64,
+    pub is_walking: bool,
 }
 
 #[derive(Clone)]
@@ -44,10 +57,13 @@ pub struct Appearance {
     pub label: Option<Label>,
     /// The session number and name of whoever possesses it.
     pub player: Option<(u64, Arc<str>)>,
-    pub carried: bool,
+    /// A player's, where it is not the usual one.
+    pub speed: Option<f32>,
+    pub carrier: Option<Key>,
     pub held: bool,
     /// How often its player has been teleported.
     pub teleports: u32,
+    pub parts: Vec<PartView>,
 }
 
 impl Appearance {
@@ -63,28 +79,39 @@ pub struct FrameBuilder {
     frame: Frame,
     uncopied: Vec<EntityId>,
     next_frame: u64,
+    /// By session number.
+    steering: BTreeMap<u64, Steering>,
 }
 
 impl FrameBuilder {
+    pub fn note_steering(&mut self, session: u64, steering: Steering) {
+        self.steering.insert(session, steering);
+    }
+
     /// Call it after a tick. It answers with a frame when one is due and complete.
-    pub fn advance(&mut self, session: &mut Session, viewers: usize) -> Option<Frame> {
-        let (now, rate) = (session.now(), u64::from(session.tick_rate()));
+    pub fn advance(&mut self, session: &mut Session) -> Option<Frame> {
+        let now = session.now();
         if self.uncopied.is_empty() {
             if now < self.next_frame {
                 return None;
             }
             let changes = session.take_changes();
-            let ticks_to_deliver =
-                (changes.changed.len() * viewers) as u64 * rate / DELIVERIES_PER_SECOND;
-            self.next_frame = now
-                + ticks_to_deliver
-                    .clamp(rate / MOST_FRAMES_PER_SECOND, rate / FEWEST_FRAMES_PER_SECOND);
+            self.next_frame = now + ticks_per_frame(session.tick_rate());
             self.frame.removed = changes.removed.into_iter().map(EntityId::token).collect();
+            self.frame.steering = std::mem::take(&mut self.steering).into_iter().collect();
+            self.frame.changed.reserve(changes.changed.len().min(COPIES_PER_TICK));
             self.uncopied = changes.changed;
         }
-        let batch = self.uncopied.drain(self.uncopied.len().saturating_sub(COPIES_PER_TICK)..);
-        session
-            .world(|world| self.frame.changed.extend(batch.filter_map(|id| state_of(world, id))));
+        session.world(|world| {
+            let mut copies = 0;
+            while copies < COPIES_PER_TICK
+                && let Some(id) = self.uncopied.pop()
+            {
+                let Some(state) = state_of(world, id) else { continue };
+                copies += 1 + state.appearance.parts.len();
+                self.frame.changed.push(state);
+            }
+        });
         self.frame.tick = now;
         self.uncopied.is_empty().then(|| std::mem::take(&mut self.frame))
     }
@@ -103,15 +130,12 @@ fn state_of(world: &World, id: EntityId) -> Option<EntityState> {
             .then_some(rotation),
         label: view.label.filter(|label| !label.text.is_empty()).cloned(),
         player: player.map(|player| (player.session.0, player.name.clone())),
-        carried: view.carried_by.is_some(),
+        speed: player.map(|_| view.speed).filter(|speed| *speed != DEFAULT_SPEED),
+        carrier: view.carried_by.and_then(|carrier| Some(world.view(carrier)?.key)),
         held: view.held,
         teleports: view.possessor.map_or(0, |player| world.teleports_of(player)),
+        parts: world.changed_parts(id).collect(),
     };
-    Some(EntityState {
-        token: id.token(),
-        owner: view.owner,
-        position: view.transform.translation,
-        yaw: view.yaw,
-        appearance,
-    })
+    let (position, yaw) = (view.transform.translation, view.yaw);
+    Some(EntityState { token: id.token(), owner: view.owner, position, yaw, appearance })
 }

@@ -2,7 +2,9 @@
 
 mod frames;
 pub mod output;
+mod queue;
 mod roster;
+mod turnover;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -12,10 +14,12 @@ use roost_host::{Input, PreparedUpdate, Record, Report, Session, Updater};
 use tokio::sync::{mpsc, oneshot};
 
 use self::frames::FrameBuilder;
-pub use self::frames::{Appearance, EntityState, Frame};
+pub use self::frames::{Appearance, EntityState, Frame, Steering, ticks_per_frame};
 use self::output::{Output, OutputSender, Stats};
-pub use self::roster::{JoinRequest, Roster};
-use roost_host::CaselessName;
+pub use self::queue::{JoinRequest, Queue, Ticket};
+pub use self::roster::{Roster, Whom};
+use self::turnover::Turnover;
+use crate::protocol::Bye;
 
 /// Past this many requests, sockets and the console wait for the game to take some.
 const WAITING_REQUESTS: usize = 4096;
@@ -32,13 +36,23 @@ const CLOSING_TICKS: usize = 8;
 /// What sockets and the console ask of the game.
 pub enum Request {
     Join(JoinRequest),
-    /// An input on behalf of a player, which counts only while that session lasts.
+    /// An input on behalf of a player, which counts only while that socket speaks for them.
     Player {
-        session: u64,
+        connection: u64,
         input: Input,
+        /// The number of a `steer`.
+        sequence: Option<u32>,
+    },
+    /// A socket that asked to join has ended.
+    Ended {
+        connection: u64,
+        name: String,
+        bye: Bye,
     },
     Operator(Input),
-    RemoveBanned(CaselessName),
+    Remove(Whom, Bye),
+    /// See [`Session::has_account_like`].
+    HasAccountLike(String, oneshot::Sender<bool>),
     Who {
         for_player: Option<Arc<str>>,
     },
@@ -58,6 +72,7 @@ pub struct Game {
     requests: mpsc::Receiver<Request>,
     output: OutputSender,
     roster: Roster,
+    turnover: Turnover,
     frames: FrameBuilder,
     /// Since the last [`Stats`], as are the late ticks.
     tick_times: Vec<Duration>,
@@ -76,6 +91,7 @@ impl Game {
     ) -> (Self, mpsc::Sender<Request>) {
         let (sender, requests) = mpsc::channel(WAITING_REQUESTS);
         let game = Self {
+            turnover: Turnover::new(Duration::from_secs(1) / session.tick_rate()),
             frames: FrameBuilder::default(),
             tick_times: Vec::new(),
             late_ticks: 0,
@@ -110,15 +126,18 @@ impl Game {
     }
 
     fn tick(&mut self, budget: Duration) {
-        let (mut inputs, mut reports) = (Vec::new(), Vec::new());
+        let (began, allowed, mut reports) = (Instant::now(), self.turnover.allowed(), Vec::new());
+        let mut inputs = self.roster.depart(self.session.now(), allowed);
         if self.output.has_room_for_joins() {
-            inputs = self.roster.admit();
+            inputs.extend(self.roster.admit((allowed - inputs.len()).max(1)));
         }
+        let came_or_went = inputs.len();
         for _ in 0..REQUESTS_PER_TICK {
             let Ok(request) = self.requests.try_recv() else { break };
             self.handle(request, &mut inputs, &mut reports);
         }
         let mut records = self.session.tick_within(inputs, budget);
+        self.turnover.note(came_or_went, began.elapsed());
         let tick = self.session.now();
         for record in &records {
             if let Report::ServerLine { player, line } = &record.report
@@ -146,14 +165,27 @@ impl Game {
     fn handle(&mut self, request: Request, inputs: &mut Vec<Input>, reports: &mut Vec<Report>) {
         match request {
             Request::Join(request) => self.roster.queue(request),
-            Request::Player { session, .. } if !self.roster.is_staying(session) => {}
-            Request::Player { input, .. } | Request::Operator(input) => {
+            Request::Player { connection, input, sequence } => {
+                let Some(session) = self.roster.session_of(connection) else { return };
+                if let (Input::Steer { x, z, .. }, Some(sequence)) = (&input, sequence) {
+                    let (tick, is_walking) = (self.session.now() + 1, (*x, *z) != (0.0, 0.0));
+                    self.frames.note_steering(session, Steering { sequence, tick, is_walking });
+                }
+                inputs.push(input);
+            }
+            Request::Ended { connection, name, bye } => {
+                inputs.extend(self.roster.ended(connection, &name, &bye, self.session.now()));
+            }
+            Request::Operator(input) => {
                 if let Input::Leave { name, .. } = &input {
                     self.roster.note_leaving(name);
                 }
                 inputs.push(input);
             }
-            Request::RemoveBanned(name) => inputs.extend(self.roster.remove_banned(&name)),
+            Request::Remove(whom, bye) => inputs.extend(self.roster.remove(&whom, &bye)),
+            Request::HasAccountLike(name, reply) => {
+                let _ = reply.send(self.session.has_account_like(&name));
+            }
             Request::Who { for_player } => {
                 reports.extend(self.roster.describe().into_iter().map(|text| {
                     match for_player.clone() {
@@ -170,10 +202,7 @@ impl Game {
     }
 
     fn frame(&mut self) -> Option<Frame> {
-        let viewers = self.roster.connected();
-        self.output
-            .has_room_for_a_frame()
-            .then(|| self.frames.advance(&mut self.session, viewers))?
+        self.output.has_room_for_a_frame().then(|| self.frames.advance(&mut self.session))?
     }
 
     fn stats(&mut self) -> Option<Stats> {

@@ -24,7 +24,7 @@ const WAITING_TICK_TIMES: usize = 4096;
 #[derive(Default)]
 pub struct Output {
     pub records: Vec<Record>,
-    /// Those who joined on a socket, by session number.
+    /// Those who joined or resumed on a socket, by session number.
     pub joined: HashMap<u64, Client>,
     pub frame: Option<Frame>,
     pub stats: Option<Stats>,

@@ -1,29 +1,43 @@
-//! Who gets in, and which socket speaks for which player.
+//! Who gets in and who goes, and which socket speaks for which player.
 //!
-//! Invariant: joins come first among a tick's inputs, and only for names that were free when it
-//! began. So the next `Joined` or `TurnedAway` record for a name is the socket's, whatever the console
-//! does.
+//! Invariant: joins are only for names that were free when the tick began, and come before the
+//! console's inputs. So the next `Joined` or `TurnedAway` record for a name is the socket's.
 //! Invariant: nothing is asked on a player's behalf after the input that removes them.
 
-use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
+use ipnet::IpNet;
 use roost_host::world::name_key;
-use roost_host::{Identity, Input, LeaveReason, Record, Report};
-use tokio::sync::oneshot;
+use roost_host::{CaselessName, Identity, Input, LeaveReason, Record, Report};
+use uuid::Uuid;
 
+use super::queue::JoinRequest;
 use crate::client::Client;
 use crate::moderation::{Moderation, Sanction};
 use crate::protocol::{Bye, ByeCode};
-use roost_host::CaselessName;
 
-/// Each join starts client halves, so a crowd comes in over several ticks.
-const JOINS_PER_TICK: usize = 2;
+/// Refusing a request, or putting it off, is cheap but not free.
+const REFUSALS_PER_TICK: usize = 256;
 
-pub struct JoinRequest {
-    pub client: Client,
-    /// Gets the session number. A refusal closes the outbox instead.
-    pub admitted: oneshot::Sender<u64>,
+/// Those whom a ban or a revocation removes.
+pub enum Whom {
+    Named(CaselessName),
+    Account(Uuid),
+    /// Except operators.
+    From(IpNet),
+}
+
+impl Whom {
+    fn includes(&self, name: &CaselessName, client: Option<&Client>) -> bool {
+        match self {
+            Self::Named(banned) => banned == name,
+            Self::Account(account) => client.and_then(Client::account) == Some(*account),
+            Self::From(network) => {
+                client.is_some_and(|it| network.contains(&it.address) && !it.is_operator())
+            }
+        }
+    }
 }
 
 struct Participant {
@@ -31,10 +45,22 @@ struct Participant {
     caseless: CaselessName,
     /// `None` for one whom the console brought in.
     client: Option<Client>,
+    /// Once their socket has ended.
+    departure: Option<Departure>,
+}
+
+#[derive(Clone, Copy)]
+struct Departure {
+    /// They leave on this tick, or as soon after it as there is time.
+    tick: u64,
+    reason: LeaveReason,
+    may_return: bool,
 }
 
 enum Admission {
     Granted,
+    /// It takes over the player with this session number.
+    Resumed(u64),
     /// The name is about to be free, or about to be taken.
     Later,
     Refused(Bye),
@@ -43,40 +69,55 @@ enum Admission {
 pub struct Roster {
     moderation: Arc<Moderation>,
     max_players: usize,
+    /// How long one who may return is waited for.
+    linger_ticks: u64,
     /// No longer than the limit on connections.
     waiting: VecDeque<JoinRequest>,
-    /// Those who join on this tick, after those who still wait for guards.
-    joining: Vec<JoinRequest>,
+    /// Those who join on this tick or still wait for guards, by [`name_key`].
+    joining: BTreeMap<String, JoinRequest>,
+    /// Those who resume on this tick.
+    resumed: HashMap<u64, Client>,
     /// The [`name_key`] of each who leaves on this tick.
     leaving: HashSet<String>,
     present: BTreeMap<u64, Participant>,
-    /// By [`name_key`], as the world has them.
+    /// Session numbers by [`name_key`], as the world has them.
     sessions: HashMap<String, u64>,
-    connected: usize,
-}
-
-fn banned() -> Bye {
-    ByeCode::Banned.because("you are banned from this server")
+    /// The player whom each socket speaks for.
+    connections: HashMap<u64, u64>,
+    /// The tick and the session number of each [`Departure`].
+    departures: BTreeSet<(u64, u64)>,
+    with_clients: usize,
 }
 
 impl Roster {
-    pub fn new(moderation: Arc<Moderation>, max_players: usize) -> Self {
-        let (waiting, joining, leaving, present, sessions, connected) = Default::default();
-        Self { moderation, max_players, waiting, joining, leaving, present, sessions, connected }
+    pub fn new(moderation: Arc<Moderation>, max_players: usize, linger_ticks: u64) -> Self {
+        let (waiting, joining, resumed, leaving, present, sessions, connections, departures) =
+            Default::default();
+        Self {
+            moderation,
+            max_players,
+            linger_ticks,
+            waiting,
+            joining,
+            resumed,
+            leaving,
+            present,
+            sessions,
+            connections,
+            departures,
+            with_clients: 0,
+        }
     }
 
     pub fn present(&self) -> usize {
         self.present.len()
     }
 
-    pub fn connected(&self) -> usize {
-        self.connected
-    }
-
-    /// Whether this session is present, and none of this tick's inputs so far ends it.
-    pub fn is_staying(&self, session: u64) -> bool {
-        self.present.get(&session).is_some_and(|participant| {
-            self.leaving.is_empty() || !self.leaving.contains(&name_key(&participant.name))
+    /// The session that a socket speaks for, unless one of this tick's inputs so far ends it.
+    pub fn session_of(&self, connection: u64) -> Option<u64> {
+        self.connections.get(&connection).copied().filter(|session| {
+            self.leaving.is_empty()
+                || !self.leaving.contains(&name_key(&self.present[session].name))
         })
     }
 
@@ -89,51 +130,150 @@ impl Roster {
         self.waiting.push_back(request);
     }
 
-    /// This tick's joins.
-    pub fn admit(&mut self) -> Vec<Input> {
-        let asked_before = self.joining.len();
-        for _ in 0..self.waiting.len().min(JOINS_PER_TICK) {
-            let Some(request) = self.waiting.pop_front() else { break };
-            match self.judge(&request.client) {
-                Admission::Granted => self.joining.push(request),
-                Admission::Later => self.waiting.push_back(request),
-                Admission::Refused(bye) => request.client.outbox.close(bye),
-            }
-        }
-        let join = |JoinRequest { client, .. }: &JoinRequest| Input::Join {
-            name: client.name.clone(),
-            identity: client.identity,
+    /// Up to `most` of the departures that are due.
+    pub fn depart(&mut self, now: u64, most: usize) -> Vec<Input> {
+        let due = self.departures.range(..=(now, u64::MAX)).take(most);
+        let due: Vec<_> = due.map(|(_, session)| *session).collect();
+        let leave = |session| {
+            let participant = self.present.get_mut(&session)?;
+            let departure = participant.departure.as_mut()?;
+            departure.may_return = false;
+            let (name, reason) = (participant.name.to_string(), departure.reason);
+            self.note_leaving(&name).then_some(Input::Leave { name, reason })
         };
-        self.joining[asked_before..].iter().map(join).collect()
+        due.into_iter().filter_map(leave).collect()
     }
 
-    fn judge(&self, client: &Client) -> Admission {
-        let (name, key) = (&client.name, name_key(&client.name));
-        if self.moderation.applies(Sanction::Ban, name) {
-            return Admission::Refused(banned());
+    /// Up to `most` joins.
+    pub fn admit(&mut self, most: usize) -> Vec<Input> {
+        let mut inputs = Vec::new();
+        for _ in 0..self.waiting.len().min(most + REFUSALS_PER_TICK) {
+            let has_time = inputs.len() < most;
+            let Some(request) = self.waiting.pop_front_if(|_| has_time) else { break };
+            let (client, key) = (&request.client, name_key(&request.client.name));
+            match self.judge(client, &key) {
+                Admission::Granted => {
+                    inputs
+                        .push(Input::Join { name: client.name.clone(), identity: client.identity });
+                    self.joining.insert(key, request);
+                }
+                Admission::Resumed(session) => inputs.push(self.resume(session, request.grant())),
+                Admission::Later => self.waiting.push_back(request),
+                Admission::Refused(bye) => client.outbox.close(bye),
+            }
         }
-        if self.joining.iter().any(|other| name_key(&other.client.name) == key) {
+        inputs
+    }
+
+    fn judge(&mut self, client: &Client, key: &str) -> Admission {
+        if client.outbox.is_closed() {
+            return Admission::Refused(Bye::hung_up());
+        } else if self.moderation.applies(Sanction::Ban, &client.name)
+            || (self.moderation.bans_address(client.address) && !client.is_operator())
+        {
+            return Admission::Refused(Bye::banned());
+        } else if self.joining.contains_key(key) {
             return Admission::Later;
+        } else if let Some(&session) = self.sessions.get(key) {
+            return self.judge_rival(client, session);
         }
-        if let Some(holder) = self.sessions.get(&key).map(|session| &self.present[session]) {
+        if self.with_clients + self.joining.len() < self.max_players || client.is_operator() {
+            Admission::Granted
+        } else if self.departures.first().is_some_and(|&(tick, _)| tick == 0) {
+            Admission::Later
+        } else {
+            Admission::Refused(ByeCode::Full.because("the server is full; try again later"))
+        }
+    }
+
+    /// For a client whose name someone has.
+    fn judge_rival(&mut self, client: &Client, session: u64) -> Admission {
+        let Participant { client: holder, departure, .. } = &self.present[&session];
+        let is_same_player = holder.as_ref().is_some_and(|holder| {
+            // A token is proof enough, once its earlier socket has gone.
+            let is_proved = holder.resume == client.resume
+                || (client.account().is_some() && departure.is_some());
+            holder.identity == client.identity && client.resume.is_some() && is_proved
+        });
+        if departure.is_some_and(|it| !it.may_return) {
+            Admission::Later
+        } else if is_same_player {
+            Admission::Resumed(session)
+        } else if holder.is_some() && client.identity != Identity::Guest {
             // A token beats a guest who took its name, and its own bearer's stale connection.
-            let Some(holder) =
-                holder.client.as_ref().filter(|_| client.identity != Identity::Guest)
-            else {
-                let reason = format!("someone here is called {name}; choose another name");
-                return Admission::Refused(ByeCode::NameTaken.because(reason));
-            };
-            holder
-                .outbox
-                .close(ByeCode::Replaced.because("someone joined with a token for this name"));
-            return Admission::Later;
+            let bye = ByeCode::Replaced.because("someone joined with a token for this name");
+            self.dismiss(session, &bye, LeaveReason::Quit);
+            Admission::Later
+        } else {
+            let reason = format!("someone here is called {}; choose another name", client.name);
+            Admission::Refused(ByeCode::NameTaken.because(reason))
         }
-        if self.connected + self.joining.len() >= self.max_players && !client.is_operator() {
-            return Admission::Refused(
-                ByeCode::Full.because("the server is full; try again later"),
-            );
+    }
+
+    /// Answers with the input that stops what the earlier socket began.
+    fn resume(&mut self, session: u64, mut client: Client) -> Input {
+        self.disconnect(session, &ByeCode::Replaced.because("you have connected again"), None);
+        let participant = self.present.get_mut(&session).expect("it was just judged");
+        client.name = participant.name.to_string();
+        participant.client = Some(client.clone());
+        self.connections.insert(client.connection, session);
+        let stop = stand_still(&client.name);
+        self.resumed.insert(session, client);
+        stop
+    }
+
+    /// Takes note that a socket has ended, and answers with what that asks of this tick.
+    pub fn ended(&mut self, connection: u64, name: &str, bye: &Bye, now: u64) -> Option<Input> {
+        let reason = match bye.code {
+            ByeCode::Quit | ByeCode::Replaced => LeaveReason::Quit,
+            ByeCode::Timeout => LeaveReason::Timeout,
+            _ => LeaveReason::Kicked,
+        };
+        let Some(session) = self.session_of(connection) else {
+            let joining = self.joining.get(&name_key(name));
+            let is_joining = joining.is_some_and(|it| it.client.connection == connection);
+            return (is_joining && self.note_leaving(name))
+                .then(|| Input::Leave { name: name.to_owned(), reason });
+        };
+        let client = self.present[&session].client.as_ref();
+        let may_return = bye.is_accident() && client.is_some_and(|it| it.resume.is_some());
+        let tick = if may_return { now + self.linger_ticks } else { 0 };
+        self.disconnect(session, bye, Some(Departure { tick, reason, may_return }));
+        may_return.then(|| stand_still(name))
+    }
+
+    fn dismiss(&mut self, session: u64, bye: &Bye, reason: LeaveReason) {
+        self.disconnect(session, bye, Some(Departure { tick: 0, reason, may_return: false }));
+    }
+
+    /// Ends a participant's socket, and replaces their departure.
+    fn disconnect(&mut self, session: u64, bye: &Bye, departure: Option<Departure>) {
+        let Some(participant) = self.present.get_mut(&session) else { return };
+        if let Some(client) = &participant.client {
+            client.outbox.close(bye.clone());
+            self.connections.remove(&client.connection);
         }
-        Admission::Granted
+        if let Some(earlier) = std::mem::replace(&mut participant.departure, departure) {
+            self.departures.remove(&(earlier.tick, session));
+        }
+        self.departures.extend(departure.map(|departure| (departure.tick, session)));
+    }
+
+    /// Says goodbye to them, and answers with the departures of those who were still joining.
+    pub fn remove(&mut self, whom: &Whom, bye: &Bye) -> Vec<Input> {
+        let present = self.present.iter();
+        let present = present.filter(|(_, it)| whom.includes(&it.caseless, it.client.as_ref()));
+        for session in present.map(|(session, _)| *session).collect::<Vec<_>>() {
+            self.dismiss(session, bye, LeaveReason::Kicked);
+        }
+        let is_meant = |it: &&Client| whom.includes(&CaselessName::new(&it.name), Some(it));
+        let joining = self.joining.values().map(|request| &request.client).filter(is_meant);
+        let joining: Vec<_> = joining.cloned().collect();
+        let leave = |Client { name, outbox, .. }| {
+            outbox.close(bye.clone());
+            self.note_leaving(&name).then_some(Input::Leave { name, reason: LeaveReason::Kicked })
+        };
+        joining.into_iter().filter_map(leave).collect()
     }
 
     /// Takes note of who came and went on a tick, and answers with the clients that got in.
@@ -142,67 +282,56 @@ impl Roster {
         records: &[Record],
         waits_for_guards: impl Fn(&str) -> bool,
     ) -> HashMap<u64, Client> {
-        let mut joined = HashMap::new();
+        let mut joined = std::mem::take(&mut self.resumed);
         for record in records {
             match &record.report {
                 Report::Joined { player, session } => {
                     joined.extend(self.add(player, *session).map(|client| (*session, client)));
                 }
                 Report::TurnedAway { player, reason } => {
-                    for request in self.joining.extract_if(.., |it| it.client.name == **player) {
+                    if let Some(request) = self.joining.remove(&name_key(player)) {
                         request.client.outbox.close(ByeCode::Kicked.because(reason));
                     }
                 }
-                Report::Left { player, session, .. } => {
-                    self.sessions.remove(&name_key(player));
-                    let client = self.present.remove(session).and_then(|left| left.client);
-                    self.connected -= usize::from(client.is_some());
-                }
+                Report::Left { player, session, .. } => self.forget(player, *session),
                 _ => {}
             }
         }
-        for JoinRequest { client, .. } in
-            self.joining.extract_if(.., |it| !waits_for_guards(&it.client.name))
+        for (_, request) in self.joining.extract_if(.., |_, it| !waits_for_guards(&it.client.name))
         {
             let reason = format!(
                 "the game cannot take a player called {} now; choose another name",
-                client.name
+                request.client.name
             );
-            client.outbox.close(ByeCode::NameTaken.because(reason));
+            request.client.outbox.close(ByeCode::NameTaken.because(reason));
         }
         self.leaving.clear();
         joined
     }
 
     fn add(&mut self, name: &Arc<str>, session: u64) -> Option<Client> {
-        let index = self.joining.iter().position(|request| request.client.name == **name);
-        let client = index.map(|index| self.joining.remove(index)).map(|request| {
-            // A socket waits for this answer whatever happens, so that it can report its leaving.
-            let _ = request.admitted.send(session);
-            request.client
-        });
-        self.connected += usize::from(client.is_some());
+        let client = self.joining.remove(&name_key(name)).map(JoinRequest::grant);
+        self.with_clients += usize::from(client.is_some());
+        self.connections.extend(client.as_ref().map(|client| (client.connection, session)));
         self.sessions.insert(name_key(name), session);
         let (name, caseless) = (name.clone(), CaselessName::new(name));
-        self.present.insert(session, Participant { name, caseless, client: client.clone() });
+        let participant = Participant { name, caseless, client: client.clone(), departure: None };
+        self.present.insert(session, participant);
         client
     }
 
-    /// Says goodbye to all whom a new ban matches, and answers with their departures.
-    pub fn remove_banned(&mut self, ban: &CaselessName) -> Vec<Input> {
-        let joining = self.joining.iter().map(|request| &request.client);
-        let joining = joining.filter(|client| CaselessName::new(&client.name) == *ban);
-        let present = self.present.values().filter(|participant| participant.caseless == *ban);
-        let matched: Vec<_> = joining
-            .map(|client| (&*client.name, Some(client)))
-            .chain(present.map(|participant| (&*participant.name, participant.client.as_ref())))
-            .map(|(name, client)| {
-                client.inspect(|client| client.outbox.close(banned()));
-                name.to_owned()
-            })
-            .collect();
-        let staying = matched.into_iter().filter(|name| self.note_leaving(name));
-        staying.map(|name| Input::Leave { name, reason: LeaveReason::Kicked }).collect()
+    fn forget(&mut self, name: &str, session: u64) {
+        self.sessions.remove(&name_key(name));
+        let Some(Participant { client, departure, .. }) = self.present.remove(&session) else {
+            return;
+        };
+        if let Some(departure) = departure {
+            self.departures.remove(&(departure.tick, session));
+        }
+        if let Some(client) = client {
+            self.connections.remove(&client.connection);
+            self.with_clients -= 1;
+        }
     }
 
     /// Says goodbye to every socket, and answers with everyone's departure.
@@ -210,25 +339,26 @@ impl Roster {
         self.waiting.clear();
         let depart = |participant: &Participant| {
             participant.client.iter().for_each(|client| client.outbox.close(Bye::shutdown()));
-            Input::Leave { name: participant.name.to_string(), reason: LeaveReason::Quit }
+            participant.name.to_string()
         };
-        let turn_away = |JoinRequest { client, .. }| Input::Leave {
-            name: client.name,
-            reason: LeaveReason::Quit,
-        };
-        self.present.values().map(depart).chain(self.joining.drain(..).map(turn_away)).collect()
+        let joining = std::mem::take(&mut self.joining);
+        let joining = joining.values().map(|request| request.client.name.clone());
+        let names = self.present.values().map(depart).chain(joining);
+        names.map(|name| Input::Leave { name, reason: LeaveReason::Quit }).collect()
     }
 
     /// The answer to `who`.
     pub fn describe(&self) -> Vec<String> {
-        let describe = |(session, Participant { name, client, .. }): (&u64, &Participant)| {
+        let describe = |(session, participant): (&u64, &Participant)| {
+            let Participant { name, client, departure, .. } = participant;
             let how = client.as_ref().map_or("no connection".to_owned(), |client| {
                 let role = match client.identity {
                     Identity::Operator(_) => "operator",
                     Identity::Guest => "guest",
                     _ => "account",
                 };
-                format!("{role}, from {}", client.address)
+                let link = if departure.is_some() { ", disconnected" } else { "" };
+                format!("{role}, from {}{link}", client.address)
             });
             format!("  {name} (session {session}): {how}")
         };
@@ -236,4 +366,8 @@ impl Roster {
             .chain(self.present.iter().map(describe))
             .collect()
     }
+}
+
+fn stand_still(name: &str) -> Input {
+    Input::Steer { name: name.to_owned(), x: 0.0, z: 0.0 }
 }

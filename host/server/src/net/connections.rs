@@ -1,59 +1,55 @@
 //! Bounding how many connections there are, in all and from one network.
 
 use std::collections::HashMap;
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::IpAddr;
 use std::sync::Arc;
 
+use ipnet::IpNet;
 use parking_lot::Mutex;
 
-/// Loopback is exempt, since a reverse proxy brings everyone from there.
+use crate::address::network_of;
+
+/// Loopback is exempt, since a reverse proxy may bring everyone from there.
 const CONNECTIONS_PER_ADDRESS: usize = 64;
 
 #[derive(Default)]
-pub struct ConnectionCounts {
-    total: usize,
-    by_network: HashMap<IpAddr, usize>,
+pub struct Connections {
+    /// `None` counts them all.
+    counts: Mutex<HashMap<Option<IpNet>, usize>>,
 }
 
-/// One connection's place in the counts, which it gives up when dropped.
-pub struct Peer {
-    pub address: IpAddr,
-    connections: Arc<Mutex<ConnectionCounts>>,
+/// One connection's place in one count, which it gives up when dropped.
+pub struct Counted {
+    among: Option<IpNet>,
+    connections: Arc<Connections>,
 }
 
-impl Peer {
-    pub fn admit(
-        connections: &Arc<Mutex<ConnectionCounts>>,
-        address: IpAddr,
-        most: usize,
-    ) -> Option<Self> {
-        let mut counts = connections.lock();
-        let neighbours = counts.by_network.get(&network(address)).copied().unwrap_or(0);
-        if counts.total >= most || (neighbours >= CONNECTIONS_PER_ADDRESS && !address.is_loopback())
-        {
-            return None;
-        }
-        counts.total += 1;
-        counts.by_network.insert(network(address), neighbours + 1);
-        Some(Self { address, connections: connections.clone() })
+impl Connections {
+    pub fn count(self: &Arc<Self>, most: usize) -> Option<Counted> {
+        self.count_among(None, most)
+    }
+
+    pub fn count_from(self: &Arc<Self>, address: IpAddr) -> Option<Counted> {
+        let most = if address.is_loopback() { usize::MAX } else { CONNECTIONS_PER_ADDRESS };
+        self.count_among(Some(network_of(address)), most)
+    }
+
+    fn count_among(self: &Arc<Self>, among: Option<IpNet>, most: usize) -> Option<Counted> {
+        let mut counts = self.counts.lock();
+        let count = counts.entry(among).or_default();
+        (*count < most).then(|| {
+            *count += 1;
+            Counted { among, connections: self.clone() }
+        })
     }
 }
 
-impl Drop for Peer {
+impl Drop for Counted {
     fn drop(&mut self) {
-        let (mut counts, network) = (self.connections.lock(), network(self.address));
-        counts.total -= 1;
-        if let Some(others @ 1..) = counts.by_network.remove(&network).map(|count| count - 1) {
-            counts.by_network.insert(network, others);
+        let mut counts = self.connections.counts.lock();
+        if let Some(others @ 1..) = counts.remove(&self.among).map(|count| count - 1) {
+            counts.insert(self.among, others);
         }
-    }
-}
-
-/// An IPv6 subscriber has a whole /64 to choose addresses from.
-fn network(address: IpAddr) -> IpAddr {
-    match address {
-        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-        v4 => v4,
     }
 }
 
@@ -63,15 +59,17 @@ mod tests {
 
     #[test]
     fn one_network_cannot_take_every_connection() {
-        let connections = Arc::default();
-        let admit = |address: &str| Peer::admit(&connections, address.parse().unwrap(), 100);
+        let connections = Arc::<Connections>::default();
+        let admit = |address: &str| {
+            connections.count(100).zip(connections.count_from(address.parse().unwrap()))
+        };
         let crowd: Vec<_> =
             (0..100).filter_map(|host| admit(&format!("2001:db8::{host}"))).collect();
         assert_eq!(crowd.len(), CONNECTIONS_PER_ADDRESS);
         let local: Vec<_> = (0..100).filter_map(|_| admit("127.0.0.1")).collect();
         assert_eq!(crowd.len() + local.len(), 100);
         drop((crowd, local));
-        assert!(connections.lock().by_network.is_empty());
+        assert!(connections.counts.lock().is_empty());
         assert!(admit("2001:db8::1").is_some());
     }
 }

@@ -5,7 +5,9 @@ mod connections;
 mod monitoring;
 mod origins;
 pub mod pages;
+mod peer;
 mod socket;
+pub mod tls;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,47 +18,89 @@ use axum::{Router, middleware};
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
-use tokio::io::AsyncWriteExt;
+use ipnet::IpNet;
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 
-use self::connections::Peer;
+use tokio_rustls::TlsAcceptor;
+
 pub use self::monitoring::Monitoring;
 pub use self::origins::OriginPolicy;
+use self::peer::{Admission, Peer};
 pub use self::socket::{GOODBYE_TIME, Sockets};
 
 /// Connections allowed beyond the players', for pages, scrapes and operators.
 const SPARE_CONNECTIONS: usize = 256;
 /// The whole life of a connection that does not become a WebSocket.
 const HTTP_LIFETIME: Duration = Duration::from_secs(300);
+/// How long a TLS handshake may take, at most.
+const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 const MAX_REQUEST_HEAD_BYTES: usize = 32 * 1024;
 const BUSY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\ncontent-length: 21\r\n\r\ntoo many connections\n";
 /// Trusted types make the browser refuse to turn any string into markup.
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
 
-/// Serves connections until it is dropped.
-pub async fn accept(listener: TcpListener, routes: Router, max_players: usize, timeout: Duration) {
-    let (router, connections) =
-        (routes.layer(middleware::map_response(add_safety_headers)), Arc::default());
-    let most = max_players.saturating_add(SPARE_CONNECTIONS);
-    loop {
-        match listener.accept().await {
-            Ok((mut stream, from)) => {
-                match Peer::admit(&connections, from.ip().to_canonical(), most) {
-                    Some(peer) => _ = tokio::spawn(serve(stream, peer, router.clone(), timeout)),
-                    None => _ = tokio::spawn(async move { stream.write_all(BUSY).await }),
+/// How connections are taken.
+pub struct Listener {
+    pub socket: TcpListener,
+    pub tls: Option<TlsAcceptor>,
+    pub trusted_proxies: Arc<[IpNet]>,
+    pub max_players: usize,
+    pub timeout: Duration,
+}
+
+impl Listener {
+    /// Serves connections until it is dropped.
+    pub async fn accept(self, routes: Router) {
+        let Self { socket, tls, trusted_proxies, max_players, timeout } = self;
+        let router = routes.layer(middleware::map_response(add_safety_headers));
+        let most_connections = max_players.saturating_add(SPARE_CONNECTIONS);
+        let admission =
+            Admission { most_connections, trusted_proxies, connections: Arc::default() };
+        loop {
+            match socket.accept().await {
+                Ok((mut stream, from)) => {
+                    match admission.admit(from.ip().to_canonical(), tls.is_some()) {
+                        Some(peer) => {
+                            tokio::spawn(greet(stream, tls.clone(), peer, router.clone(), timeout));
+                        }
+                        // To say why would take a handshake, which is the dear part.
+                        None if tls.is_some() => {}
+                        None => _ = tokio::spawn(async move { stream.write_all(BUSY).await }),
+                    }
                 }
-            }
-            Err(error) => {
-                tracing::warn!("cannot accept a connection: {error}");
-                tokio::time::sleep(Duration::from_millis(100)).await;
+                Err(error) => {
+                    tracing::warn!("cannot accept a connection: {error}");
+                    tokio::time::sleep(Duration::from_millis(100)).await;
+                }
             }
         }
     }
 }
 
-async fn serve(stream: TcpStream, peer: Peer, router: Router, timeout: Duration) {
+async fn greet(
+    stream: TcpStream,
+    tls: Option<TlsAcceptor>,
+    peer: Peer,
+    router: Router,
+    timeout: Duration,
+) {
     let _ = stream.set_nodelay(true);
+    let Some(tls) = tls else { return serve(stream, peer, router, timeout).await };
+    match tokio::time::timeout(HANDSHAKE_TIME.min(timeout), tls.accept(stream)).await {
+        Ok(Ok(stream)) => serve(stream, peer, router, timeout).await,
+        Ok(Err(error)) => tracing::debug!("a TLS handshake with {} failed: {error}", peer.address),
+        Err(_) => tracing::debug!("a TLS handshake with {} took too long", peer.address),
+    }
+}
+
+async fn serve(
+    stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
+    peer: Peer,
+    router: Router,
+    timeout: Duration,
+) {
     let (peer, router) = (Arc::new(peer), TowerToHyperService::new(router));
     let service = service_fn(move |mut request: hyper::Request<_>| {
         request.extensions_mut().insert(peer.clone());

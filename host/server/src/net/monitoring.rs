@@ -8,11 +8,10 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Router};
 
-use super::connections::Peer;
 use super::origins::OriginPolicy;
+use super::peer::Peer;
+use crate::accounts::Accounts;
 use crate::metrics::Metrics;
-use crate::moderation::{Moderation, Sanction};
-use crate::token::TokenKey;
 
 const NOT_TICKING: &str = "the game is not ticking\n";
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -20,8 +19,7 @@ const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset
 pub struct Monitoring {
     pub metrics: Arc<Metrics>,
     pub origins: OriginPolicy,
-    pub key: TokenKey,
-    pub moderation: Arc<Moderation>,
+    pub accounts: Arc<Accounts>,
 }
 
 impl Monitoring {
@@ -33,13 +31,11 @@ impl Monitoring {
             .with_state(Arc::new(self))
     }
 
-    fn is_operator(&self, headers: &HeaderMap) -> bool {
+    async fn is_operator(&self, headers: &HeaderMap) -> bool {
         let token = headers
             .get(header::AUTHORIZATION)
             .and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
-        token.and_then(|token| self.key.verify(token).ok()).is_some_and(|claims| {
-            claims.operator && !self.moderation.applies(Sanction::Ban, &claims.name)
-        })
+        self.accounts.is_operators(token.unwrap_or_default()).await
     }
 }
 
@@ -66,7 +62,7 @@ async fn metrics(
     Extension(peer): Extension<Arc<Peer>>,
     headers: HeaderMap,
 ) -> Response {
-    if !monitoring.is_operator(&headers) && !monitoring.origins.is_local(peer.address, &headers) {
+    if !monitoring.origins.is_local(&peer, &headers) && !monitoring.is_operator(&headers).await {
         let fix =
             "send a token from `roost token NAME --operator` as `Authorization: Bearer TOKEN`\n";
         return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], fix)

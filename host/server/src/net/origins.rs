@@ -7,6 +7,8 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderName};
 use roost_host::content::Config;
 
+use super::peer::Peer;
+
 /// A request with one of these was passed on by a proxy, wherever the connection comes from.
 const PROXY_HEADERS: [&str; 6] =
     ["forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"];
@@ -32,11 +34,14 @@ impl OriginPolicy {
 
     /// A page may connect if it is listed, or if it came from this server by address. A domain name
     /// must be listed even when it matches `Host`, because its owner can point it at any address.
-    pub fn allows_origin(&self, headers: &HeaderMap) -> bool {
+    /// With this server's own TLS, the certificate rules that out.
+    pub fn allows_origin(&self, headers: &HeaderMap, has_tls: bool) -> bool {
         let Some(origin) = header(headers, ORIGIN) else { return true };
         let is_own = |page: Authority| {
             header(headers, HOST).is_some_and(|host| page == host)
-                && (ip_of(&page).is_some() || is_loopback(&page))
+                && (ip_of(&page).is_some()
+                    || is_loopback(&page)
+                    || (has_tls && origin.starts_with("https:")))
         };
         self.origins.iter().any(|allowed| allowed == origin)
             || authority_of(origin).is_some_and(is_own)
@@ -44,8 +49,9 @@ impl OriginPolicy {
 
     /// A public origin in the configuration means that there is a proxy. Not every proxy says that it
     /// is one, so nothing is then taken to be local.
-    pub fn is_local(&self, peer: IpAddr, headers: &HeaderMap) -> bool {
-        peer.is_loopback()
+    pub fn is_local(&self, peer: &Peer, headers: &HeaderMap) -> bool {
+        peer.address.is_loopback()
+            && !peer.is_trusted_proxy()
             && header(headers, HOST)
                 .and_then(|host| host.parse().ok())
                 .is_some_and(|host| is_loopback(&host))
@@ -56,7 +62,7 @@ impl OriginPolicy {
                 .all(|origin| authority_of(origin).is_some_and(|page| is_loopback(&page)))
     }
 
-    pub fn allows_guest(&self, peer: IpAddr, headers: &HeaderMap) -> bool {
+    pub fn allows_guest(&self, peer: &Peer, headers: &HeaderMap) -> bool {
         self.guests || self.is_local(peer, headers)
     }
 }
@@ -86,6 +92,7 @@ fn is_loopback(authority: &Authority) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use super::super::peer::Admission;
     use super::*;
 
     fn policy(origins: &[&str]) -> OriginPolicy {
@@ -114,7 +121,7 @@ mod tests {
             ("localhost:7878", "null", false),
         ] {
             assert_eq!(
-                policy.allows_origin(&headers(&[("host", host), ("origin", origin)])),
+                policy.allows_origin(&headers(&[("host", host), ("origin", origin)]), false),
                 allowed,
                 "{origin}"
             );
@@ -123,9 +130,16 @@ mod tests {
 
     #[test]
     fn nothing_that_came_through_a_proxy_is_local() {
-        let (here, direct) = (IpAddr::from([127, 0, 0, 1]), ("host", "127.0.0.1:7878"));
+        let peer = |address: &str, trusted: &[&str]| {
+            let trusted_proxies = trusted.iter().map(|it| it.parse().unwrap()).collect();
+            let admission =
+                Admission { most_connections: 1, trusted_proxies, connections: <_>::default() };
+            admission.admit(address.parse().unwrap(), false).unwrap()
+        };
+        let (here, direct) = (&peer("127.0.0.1", &[]), ("host", "127.0.0.1:7878"));
+        assert!(!policy(&[]).is_local(&peer("127.0.0.1", &["127.0.0.1/32"]), &headers(&[direct])));
         assert!(policy(&["http://localhost:5173"]).is_local(here, &headers(&[direct])));
-        assert!(!policy(&[]).is_local([192, 0, 2, 1].into(), &headers(&[direct])));
+        assert!(!policy(&[]).is_local(&peer("192.0.2.1", &[]), &headers(&[direct])));
         assert!(!policy(&[]).is_local(here, &headers(&[direct, ("x-forwarded-for", "127.0.0.1")])));
         assert!(!policy(&[]).is_local(here, &headers(&[("host", "play.example.com")])));
         assert!(!policy(&["https://play.example.com"]).is_local(here, &headers(&[direct])));

@@ -1,4 +1,4 @@
-//! The web page, `/content` and `/sound`.
+//! The web page, `/about`, `/content` and `/sound`.
 
 use std::sync::Arc;
 
@@ -19,8 +19,9 @@ static PAGE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/web");
 /// A reload replaces them.
 type CurrentAssets = watch::Receiver<Arc<Assets>>;
 
-pub fn routes(assets: CurrentAssets) -> Router {
+pub fn routes(assets: CurrentAssets, takes_sign_ups: bool) -> Router {
     Router::new()
+        .route("/about", get(axum::Json(serde_json::json!({ "sign_up": takes_sign_ups }))))
         .route("/content", get(content))
         .route("/sound", get(sound))
         .fallback(get(page))

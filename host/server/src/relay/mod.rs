@@ -1,9 +1,7 @@
 //! The thread that turns the game's output into messages, and puts them in the right outboxes.
 
-mod crowding;
 mod log;
-mod scene;
-mod square;
+mod states;
 mod stats;
 
 use std::collections::{BTreeMap, HashMap};
@@ -14,18 +12,15 @@ use roost_host::{LeaveReason, Level, ModStatus, Record, Report};
 use serde_json::json;
 use tokio::sync::watch;
 
-use self::crowding::Crowding;
 use self::log::Log;
-use self::scene::Scene;
-use self::square::Square;
+use self::states::States;
 use crate::assets::Assets;
-use crate::client::Client;
-use crate::game::Frame;
+use crate::client::{Client, StateFormat};
 use crate::game::output::{Output, Stats};
 use crate::metrics::Metrics;
 use crate::moderation::{Moderation, Sanction};
 use crate::outbox::{Encoded, Outbox, TextKind, Topic, encode};
-use crate::protocol::{ByeCode, ScreenMessage, ServerMessage, VERSION};
+use crate::protocol::{ByeCode, ScreenMessage, ServerMessage, Welcome};
 
 pub struct Relay {
     moderation: Arc<Moderation>,
@@ -33,11 +28,10 @@ pub struct Relay {
     assets: watch::Sender<Arc<Assets>>,
     tick_rate: u32,
     /// By session number.
-    recipients: BTreeMap<u64, Recipient>,
+    recipients: BTreeMap<u64, Client>,
     sessions: HashMap<Arc<str>, u64>,
     operators: BTreeMap<u64, Client>,
-    crowding: Crowding,
-    scene: Scene,
+    states: States,
     log: Log,
     players: usize,
     /// The tick and the figures of the last `stats`.
@@ -46,20 +40,13 @@ pub struct Relay {
     dropped_records: u64,
 }
 
-struct Recipient {
-    client: Client,
-    /// Where its body is, or last was.
-    square: Square,
-    /// Whether it has been sent every frame up to the last.
-    up_to_date: bool,
-}
-
 impl Relay {
     pub fn new(
         moderation: Arc<Moderation>,
         metrics: Arc<Metrics>,
         assets: watch::Sender<Arc<Assets>>,
         tick_rate: u32,
+        state_bytes_per_second: u32,
     ) -> Self {
         Self {
             moderation,
@@ -69,8 +56,7 @@ impl Relay {
             recipients: BTreeMap::new(),
             sessions: HashMap::new(),
             operators: BTreeMap::new(),
-            crowding: Crowding::default(),
-            scene: Scene::default(),
+            states: States::new(tick_rate, state_bytes_per_second),
             log: Log::default(),
             players: 0,
             last_stats: Default::default(),
@@ -80,11 +66,16 @@ impl Relay {
 
     pub fn run(mut self, outputs: Receiver<Output>) {
         for Output { records, mut joined, frame, stats, content, dropped } in outputs {
+            let resumed = joined.extract_if(|session, _| self.recipients.contains_key(session));
+            for (session, client) in resumed.collect::<Vec<_>>() {
+                self.welcome(session, client);
+            }
             for record in records {
                 if let Report::Joined { player, session } = &record.report
                     && let Some(client) = joined.remove(session)
                 {
-                    self.welcome(player, *session, client);
+                    self.sessions.insert(player.clone(), *session);
+                    self.welcome(*session, client);
                 }
                 self.deliver(record);
             }
@@ -93,30 +84,26 @@ impl Relay {
                 self.set_for_all(Topic::Content, &ServerMessage::Content);
             }
             self.dropped_records += dropped;
-            frame.into_iter().for_each(|frame| self.show(frame));
+            frame.into_iter().for_each(|frame| self.states.show(frame));
             stats.into_iter().for_each(|stats| self.publish(stats));
         }
     }
 
-    fn welcome(&mut self, name: &Arc<str>, session: u64, client: Client) {
+    fn welcome(&mut self, session: u64, client: Client) {
         let (outbox, operator) = (&client.outbox, client.is_operator());
-        outbox.send(encode(&ServerMessage::Welcome {
-            version: VERSION,
-            name: name.clone(),
-            session,
-            tick_rate: self.tick_rate,
-            operator,
-        }));
+        let earlier = self.recipients.insert(session, client.clone());
+        let (version, name, tick_rate) =
+            (client.version, client.name.as_str().into(), self.tick_rate);
+        let message = ServerMessage::Welcome { version, name, session, tick_rate, operator };
+        outbox.send(encode(&Welcome { message, resumed: earlier.is_some() }));
         outbox.send(encode(&ServerMessage::Players { count: self.players }));
-        if operator {
-            for line in self.log.recent().filter(|_| !client.text_only) {
-                self.send_text([outbox], TextKind::Log, &line);
-            }
-            self.operators.insert(session, client.clone());
+        if let Some(earlier) = earlier {
+            outbox.take_over(&earlier.outbox);
+        } else if operator && client.states != StateFormat::None {
+            self.log.recent().for_each(|line| self.send_text([outbox], TextKind::Log, &line));
         }
-        self.sessions.insert(name.clone(), session);
-        let recipient = Recipient { client, square: Square::default(), up_to_date: false };
-        self.recipients.insert(session, recipient);
+        self.states.add_viewer(session, client.states, outbox.clone());
+        self.operators.extend(operator.then_some((session, client)));
     }
 
     pub fn deliver(&mut self, mut record: Record) {
@@ -179,9 +166,9 @@ impl Relay {
     }
 
     fn remove(&mut self, name: &str, session: u64, reason: LeaveReason) {
-        self.scene.forget_player(session);
+        self.states.remove_player(session);
         self.operators.remove(&session);
-        if let Some(Recipient { client, .. }) = self.recipients.remove(&session) {
+        if let Some(client) = self.recipients.remove(&session) {
             self.sessions.remove(name);
             client.outbox.close(match reason {
                 LeaveReason::Kicked => ByeCode::Kicked.because("the operator removed you"),
@@ -191,11 +178,11 @@ impl Relay {
     }
 
     fn outbox(&self, session: u64) -> Option<&Outbox> {
-        Some(&self.recipients.get(&session)?.client.outbox)
+        Some(&self.recipients.get(&session)?.outbox)
     }
 
     fn outboxes(&self) -> impl Iterator<Item = &Outbox> {
-        self.recipients.values().map(|recipient| &recipient.client.outbox)
+        self.recipients.values().map(|client| &client.outbox)
     }
 
     fn send_text<'a>(
@@ -213,27 +200,12 @@ impl Relay {
         self.outboxes().for_each(|outbox| outbox.set(topic.clone(), message.clone()));
     }
 
-    fn show(&mut self, frame: Frame) {
-        self.scene.apply(self.crowding.filter(frame));
-        let mut by_view = HashMap::new();
-        for (&session, Recipient { client, square, up_to_date }) in &mut self.recipients {
-            let before = up_to_date.then_some(*square);
-            let now = self.scene.square_of(session).unwrap_or(*square);
-            (*square, *up_to_date) = (now, !client.text_only && !client.outbox.is_behind());
-            if *up_to_date {
-                let messages = by_view
-                    .entry((before, now))
-                    .or_insert_with(|| self.scene.messages(before, now));
-                messages.iter().for_each(|message| client.outbox.send(message.clone()));
-            }
-        }
-    }
-
     fn publish(&mut self, stats: Stats) {
         if std::mem::replace(&mut self.players, stats.players) != stats.players {
             self.set_for_all(Topic::Players, &ServerMessage::Players { count: stats.players });
         }
-        let mut panels = self.operators.values().filter(|client| !client.text_only).peekable();
+        let has_panel = |client: &&Client| client.states != StateFormat::None;
+        let mut panels = self.operators.values().filter(has_panel).peekable();
         if panels.peek().is_some() {
             let message = stats::message(&stats, self.last_stats.0, &self.last_stats.1);
             panels.for_each(|client| client.outbox.set(Topic::Stats, message.clone()));

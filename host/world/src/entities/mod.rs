@@ -38,7 +38,7 @@ pub use self::quotas::Usage;
 pub(crate) use self::reach::Access;
 pub use self::saved::{ModSnapshot, SavedEntity, Snapshot};
 use self::tracking::Tracking;
-pub use self::tracking::{Changes, EntityView};
+pub use self::tracking::{Changes, EntityView, PartView};
 use crate::context::{Context, PerMod};
 use crate::geometry::grid::Grid;
 use crate::model::Slot;
@@ -227,6 +227,7 @@ impl Entities {
 
     pub fn set_speed(&mut self, slot: Slot, speed: f32) {
         if std::mem::replace(&mut self.all[slot].speed, speed) != speed {
+            self.redraw(slot);
             self.note_change(slot);
         }
     }

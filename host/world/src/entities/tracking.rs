@@ -30,6 +30,23 @@ pub struct EntityView<'a> {
     pub carried_by: Option<EntityId>,
     /// A field holds it: draw the sphere and play the hum.
     pub held: bool,
+    /// Metres a second, if it walks.
+    pub speed: f32,
+}
+
+/// A node of an entity's scene that a mod has changed.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PartView {
+    /// An index into the scene's nodes.
+    pub node: u32,
+    /// Relative to the node's parent.
+    pub transform: Transform,
+    /// Paint over this node and all below it.
+    pub color: Option<[f32; 4]>,
+    pub label: Option<Label>,
+    /// It was despawned, with all below it.
+    pub removed: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -78,6 +95,18 @@ impl Entities {
             possessor: entity.player,
             carried_by: entity.carried_by.map(EntityId::from),
             held: entity.held,
+            speed: entity.speed,
+        })
+    }
+
+    pub fn changed_parts(&self, id: EntityId) -> impl Iterator<Item = PartView> {
+        let parts = self.all.get(id.slot).into_iter().flat_map(|entity| &entity.parts);
+        parts.map(|(&node, state)| PartView {
+            node,
+            transform: state.transform,
+            color: state.color,
+            label: state.label.as_ref().map(|written| written.label.clone()),
+            removed: state.removed,
         })
     }
 

@@ -35,6 +35,8 @@ pub(crate) struct Entry {
 
 pub(crate) struct Bucket {
     pub owner: Option<ModId>,
+    /// How many of the entries report their contacts.
+    pub reporting: u32,
     pub entries: SmallVec<[Entry; 2]>,
 }
 
@@ -175,7 +177,7 @@ impl Grid {
         let buckets = &mut cells[*cell_hint];
         let index = buckets.iter().position(|bucket| bucket.owner == address.owner);
         let index = index.unwrap_or_else(|| {
-            buckets.push(Bucket { owner: address.owner, entries: SmallVec::new() });
+            buckets.push(Bucket { owner: address.owner, reporting: 0, entries: SmallVec::new() });
             buckets.len() - 1
         });
         &mut buckets[index]
@@ -191,14 +193,18 @@ impl Grid {
         let address = Address { level: index, cell: pack(cell), owner };
         let old = match self.homes.get(entry.slot) {
             Some(&(mut home)) if home.address == address => {
-                let old = std::mem::replace(&mut self.bucket(&mut home).entries[home.index], entry);
+                let bucket = self.bucket(&mut home);
+                let old = std::mem::replace(&mut bucket.entries[home.index], entry);
+                bucket.reporting =
+                    bucket.reporting + u32::from(entry.contact) - u32::from(old.contact);
                 self.homes[entry.slot] = home;
                 Some(old)
             }
             _ => {
                 let old = self.remove(entry.slot);
                 let mut home = Home { address, index: 0, cell_hint: 0 };
-                let entries = &mut self.bucket(&mut home).entries;
+                let Bucket { entries, reporting, .. } = self.bucket(&mut home);
+                *reporting += u32::from(entry.contact);
                 home.index = entries.len();
                 entries.push(entry);
                 self.homes.insert(entry.slot, home);
@@ -217,8 +223,9 @@ impl Grid {
 
     pub fn remove(&mut self, slot: Slot) -> Option<Entry> {
         let mut home @ Home { address, index, .. } = self.homes.remove(slot)?;
-        let entries = &mut self.bucket(&mut home).entries;
+        let Bucket { entries, reporting, .. } = self.bucket(&mut home);
         let entry = entries.swap_remove(index);
+        *reporting -= u32::from(entry.contact);
         if let Some(shifted) = entries.get(index).map(|shifted| shifted.slot) {
             self.homes[shifted].index = index;
         } else if index == 0 {

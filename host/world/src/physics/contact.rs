@@ -9,6 +9,7 @@ use parry3d::bounding_volume::Aabb;
 use smallvec::SmallVec;
 
 use super::grid::{Entry, SEARCH_CAP, widened};
+use super::piles::Wanted;
 use super::{Physics, PhysicsMut, Placed};
 use crate::context::Context;
 use crate::entities::{Entities, Entity};
@@ -113,7 +114,7 @@ impl PhysicsMut<'_> {
                 if reports {
                     grid.overlapping(&area, SEARCH_CAP / 4, &self.cx.work, &mut found);
                 } else if reporting > 0 {
-                    physics.nearby(grid, &area, &self.cx.work, |entry| entry.contact, &mut found);
+                    physics.nearby(grid, &area, &self.cx.work, Wanted::Reporting, &mut found);
                 }
             }
             if reports {

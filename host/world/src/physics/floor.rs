@@ -48,7 +48,7 @@ impl Physics {
         let area =
             Aabb::new((at - WITHIN_REACH).with_y(-WORLD_EXTENT), (at + WITHIN_REACH).with_y(at.y));
         let mut found = false;
-        self.nearby(&self.props, &area, work, |entry| entry.obstructs, |_| found = true);
+        self.nearby(&self.props, &area, work, super::piles::Wanted::Obstructing, |_| found = true);
         found
     }
 }

@@ -21,6 +21,13 @@ const LEAST: SearchLimit = SearchLimit { scanned: 80, found: 8 };
 /// Estimated nanoseconds a tick that one mod's piles may cost those who move among them.
 const PILE_ALLOWANCE: usize = 500_000;
 
+/// Which colliders a search is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wanted {
+    Obstructing,
+    Reporting,
+}
+
 /// What each mod's piles have cost in this tick.
 pub(super) struct PileCosts {
     spent: Vec<Cell<usize>>,
@@ -47,11 +54,17 @@ impl Physics {
         grid: &Grid,
         area: &Aabb,
         work: &Work,
-        wanted: impl Fn(&Entry) -> bool,
+        wanted: Wanted,
         mut visit: impl FnMut(&Entry),
     ) {
         let mut tally = Tally::default();
+        let is_wanted =
+            |it: &Entry| if wanted == Wanted::Reporting { it.contact } else { it.obstructs };
         grid.buckets(area, work, |bucket| {
+            // Otherwise each player in a crowd would look through all the others.
+            if wanted == Wanted::Reporting && bucket.reporting == 0 {
+                return;
+            }
             let spent = bucket.owner.map(|owner| &self.pile_costs.spent[owner.0 as usize]);
             let overdrawn = spent.is_some_and(|spent| spent.get() > PILE_ALLOWANCE);
             let limit = if overdrawn { LEAST } else { FULL };
@@ -59,7 +72,7 @@ impl Physics {
             let mut excess = 2 * scanned.saturating_sub(LEAST.scanned);
             work.add(2 * scanned);
             for entry in &bucket.entries[..scanned] {
-                if overlap(&entry.bounds, area) && wanted(entry) {
+                if overlap(&entry.bounds, area) && is_wanted(entry) {
                     let found = tally.of(bucket.owner);
                     if *found >= limit.found {
                         break;

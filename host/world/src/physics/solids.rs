@@ -8,9 +8,6 @@ use super::{Physics, Space};
 use crate::geometry::Terrain;
 use crate::model::Slot;
 
-/// How many of one owner's props are looked at in one place.
-const MOST_PROPS: usize = 4096;
-
 impl Physics {
     pub fn has_flat_ground(&self) -> bool {
         matches!(self.terrain, Terrain::Flat)
@@ -38,7 +35,7 @@ impl Space<'_> {
     /// The solid things that reach into `area`. Each shape is convex, or a compound of such.
     pub fn solids_in(&self, area: &Aabb) -> Vec<(Slot, SharedShape, Pose)> {
         let mut solids = Vec::new();
-        self.physics.props.overlapping(area, MOST_PROPS, &self.cx.work, |entry| {
+        self.physics.props.overlapping(area, super::grid::SEARCH_CAP, &self.cx.work, |entry| {
             if let Some(solid) = self.entities[entry.slot].placed().filter(|_| entry.obstructs) {
                 solids.push((entry.slot, solid.volume.shape.clone(), solid.pose));
             }

@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 use super::clearance::Clearance;
 use super::gap::{self, Gap};
 use super::grid::{overlap, widened};
+use super::piles::Wanted;
 use super::surface::Surface;
 use super::{Physics, Placed, Stance, Terrain};
 use crate::context::Context;
@@ -118,27 +119,21 @@ impl Physics {
         };
         let (searches, mut found) = (!self.is_clear(clearance, &area), false);
         if searches {
-            self.nearby(
-                &self.props,
-                &area,
-                work,
-                |entry| entry.obstructs,
-                |entry| {
-                    found = true;
-                    let Some(solid) = entities[entry.slot].placed() else { return };
-                    let (shape, entity) = (&*solid.volume.shape, Some(entry.slot));
-                    let Some(compound) = shape.as_compound() else {
-                        return add(Piece::Convex(shape), solid.pose, entry.bounds, entity);
-                    };
-                    let local_area = area.transform_by(&solid.pose.inverse());
-                    for index in compound.bvh().intersect_aabb(&local_area).take(MAX_PIECES) {
-                        let (at, piece) = &compound.shapes()[index as usize];
-                        let pose = solid.pose * *at;
-                        work.add(200);
-                        add(Piece::Convex(&**piece), pose, piece.compute_aabb(&pose), entity);
-                    }
-                },
-            );
+            self.nearby(&self.props, &area, work, Wanted::Obstructing, |entry| {
+                found = true;
+                let Some(solid) = entities[entry.slot].placed() else { return };
+                let (shape, entity) = (&*solid.volume.shape, Some(entry.slot));
+                let Some(compound) = shape.as_compound() else {
+                    return add(Piece::Convex(shape), solid.pose, entry.bounds, entity);
+                };
+                let local_area = area.transform_by(&solid.pose.inverse());
+                for index in compound.bvh().intersect_aabb(&local_area).take(MAX_PIECES) {
+                    let (at, piece) = &compound.shapes()[index as usize];
+                    let pose = solid.pose * *at;
+                    work.add(200);
+                    add(Piece::Convex(&**piece), pose, piece.compute_aabb(&pose), entity);
+                }
+            });
         }
         let mesh = match &self.terrain {
             Terrain::Flat => {
@@ -149,7 +144,7 @@ impl Physics {
             Terrain::Mesh(mesh, _) => Some(&**mesh),
             Terrain::Void => None,
         };
-        let flat_ground = matches!(self.terrain, Terrain::Flat);
+        let flat_ground = self.has_flat_ground();
         let searched_in_vain = (searches && !found).then_some(area);
         Surroundings { mover, extent, obstacles, flat_ground, mesh, area, searched_in_vain, work }
     }

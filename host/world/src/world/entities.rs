@@ -7,8 +7,8 @@ use crate::entities::Access;
 use crate::model::Slot;
 use crate::refusal::refusal;
 use crate::{
-    Archetype, Caller, Changes, EntityId, EntityView, Key, Lifecycle, ModId, Refusal, SpawnPoint,
-    Usage, Vec3, Who, values,
+    Archetype, Caller, Changes, EntityId, EntityView, Key, Lifecycle, ModId, PartView, Refusal,
+    SpawnPoint, Usage, Vec3, Who, values,
 };
 
 impl World {
@@ -171,6 +171,11 @@ impl World {
 
     pub fn view(&self, id: EntityId) -> Option<EntityView<'_>> {
         self.entities.view(id)
+    }
+
+    /// The nodes of an entity's scene that mods have moved, painted, labelled or removed.
+    pub fn changed_parts(&self, id: EntityId) -> impl Iterator<Item = PartView> {
+        self.entities.changed_parts(id)
     }
 
     /// What changed since the last call. The first call starts the tracking, and lists everything.

@@ -36,7 +36,7 @@ fn garbage_oversized_frames_and_floods_cost_only_their_sender() {
     rude.types("say before any hello");
     rude.dropped_for("bad-message");
     let mut future = server.open(&[]).unwrap();
-    future.send(json!({ "type": "hello", "version": 2, "name": "future" }));
+    future.send(json!({ "type": "hello", "version": 3, "name": "future" }));
     future.dropped_for("version");
 
     ada.types("say all quiet");

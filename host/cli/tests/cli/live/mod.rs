@@ -1,5 +1,6 @@
 //! `serve`, `dev`, `token` and `connect`, against a real server on a loopback port.
 
+mod accounts;
 mod admission;
 #[cfg(target_os = "linux")]
 mod background;
@@ -7,13 +8,18 @@ mod dev;
 mod floods;
 #[cfg(target_os = "linux")]
 mod full_disk;
+mod https;
 mod kills;
-mod load;
 mod misbehaviour;
 mod moderation;
 mod operating;
 mod playing;
+mod programs;
+mod proxies;
+mod resuming;
 mod staff;
+mod swarm;
+mod wire;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -93,8 +99,8 @@ impl Server {
     }
 
     fn wait_until_serving(&mut self, patience: Duration) {
-        self.startup = self.log_through("serving http://", patience);
-        let link = self.startup.rsplit_once("http://").unwrap().1;
+        self.startup = self.log_through("serving http", patience);
+        let link = self.startup.rsplit_once("://").unwrap().1;
         self.address = link.split('/').next().unwrap().to_owned();
     }
 
@@ -176,6 +182,13 @@ impl Server {
             }
             Err(error) => panic!("{error}"),
         }
+    }
+
+    /// Sends one request about an account, and answers with the answer.
+    fn ask(&self, headers: Headers<'_>, request: Value) -> Value {
+        let mut client = self.open(headers).unwrap();
+        client.send(request);
+        client.until(|_| true)
     }
 
     /// Says hello with a guest's `name` or a `token`.

@@ -8,11 +8,11 @@ use std::sync::Arc;
 use roost_world::{SessionId, name_key};
 use uuid::Uuid;
 
-use super::players::CaselessName;
+use super::players::{CaselessName, lookalike_keys};
 use super::refused::{Code, Refused};
 use super::{Capability, Core};
 use crate::Identity;
-use crate::kernel::Participant;
+use crate::kernel::{Participant, Scope};
 use crate::store::{Account, Saved};
 
 #[derive(Default)]
@@ -20,6 +20,8 @@ pub(crate) struct Directory {
     all: BTreeMap<Uuid, Account>,
     /// By [`name_key`].
     by_name: BTreeMap<String, Uuid>,
+    /// The [`lookalike_keys`] of every name that an account has had in this session.
+    lookalikes: BTreeSet<String>,
     by_persona: BTreeMap<Uuid, Uuid>,
     /// By the widest match of names, which is that of bans.
     operators: BTreeSet<(CaselessName, Uuid)>,
@@ -61,8 +63,12 @@ impl Directory {
         if account.is_operator {
             self.operators.remove(&(CaselessName::new(&account.name), id));
         }
-        let old_key = name_key(&account.name);
+        let old_name = account.name.clone();
         change(account);
+        if account.name != old_name {
+            self.lookalikes.extend(lookalike_keys(&account.name));
+        }
+        let old_key = name_key(&old_name);
         if self.by_name.get(&old_key) == Some(&id) {
             self.by_name.remove(&old_key);
         }
@@ -73,6 +79,20 @@ impl Directory {
 }
 
 impl Core {
+    pub(crate) fn has_account_like(&self, name: &str) -> bool {
+        // Format 1 kept what mods stored about a player, but not their name.
+        let id = Identity::account_for(name);
+        let has_data = |module| {
+            let storage = &self.kernel.committed(module).storage;
+            [Scope::Account(id), Scope::Profile(id)]
+                .into_iter()
+                .any(|scope| storage.keys(scope, "", None).next().is_some())
+        };
+        lookalike_keys(name).iter().any(|key| self.accounts.lookalikes.contains(key))
+            || self.accounts.all.contains_key(&id)
+            || self.kernel.mod_ids().any(has_data)
+    }
+
     pub(super) fn index_personas_of(&mut self, player: SessionId) {
         let Some(account) = self.players[&player].who.account else { return };
         let personas = self.world.personas_of_account(account).iter();

@@ -14,7 +14,7 @@ use super::exports::{ExportFinder, find_export};
 use super::{Capability, Core, Ending};
 use crate::bindings::wit::command_events;
 use crate::content::Control;
-use crate::kernel::{HalfId, Side, Topic};
+use crate::kernel::{HalfId, Topic};
 
 const SELECTIONS: Topic = Topic("selections", 0);
 
@@ -59,10 +59,9 @@ impl Capability for Command {
     }
 
     fn half_ended(&mut self, core: &mut Core, id: HalfId, _: Ending) {
-        let half = &core.kernel.halves[id];
         // The new build of a reload that fails never had any.
-        if half.side() == Side::Server && core.kernel.occupant(half.place()) == Some(id) {
-            self.bindings.remove(&half.module);
+        if let Some(module) = core.kernel.served_mod(id) {
+            self.bindings.remove(&module);
         }
     }
 }

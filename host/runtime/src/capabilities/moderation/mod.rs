@@ -16,8 +16,19 @@ use crate::kernel::{Limiter, Rate};
 use crate::{Input, LeaveReason, Level, Report, check_player_name};
 
 /// How the live server's own lines are written.
-pub(crate) const SERVER_FORMS: [&str; 7] =
-    ["who", "ban [NAME]", "unban NAME", "mute [NAME]", "unmute NAME", "stop", "help [COMMAND]"];
+pub(crate) const SERVER_FORMS: [&str; 11] = [
+    "who",
+    "ban [NAME]",
+    "unban NAME",
+    "ban-address [ADDRESS]",
+    "unban-address ADDRESS",
+    "mute [NAME]",
+    "unmute NAME",
+    "revoke NAME",
+    "reset-password NAME",
+    "stop",
+    "help [COMMAND]",
+];
 
 /// For each mod. A ban or a mute has the server write a file.
 const MEASURES: Rate = Rate { per_second: 8, burst: 64 };

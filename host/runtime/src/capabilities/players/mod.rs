@@ -9,8 +9,8 @@ use std::sync::{Arc, OnceLock};
 use roost_world::{ModId, SessionId, Vec2};
 
 pub use self::caseless::CaselessName;
-pub use self::names::check_player_name;
 pub(super) use self::names::check_unused;
+pub use self::names::{check_player_name, lookalike_keys};
 use super::call::{Call, Delivery, Recipient, lent_player};
 use super::core::Player;
 use super::{Capability, Core, Game};

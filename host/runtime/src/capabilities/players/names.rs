@@ -27,6 +27,13 @@ pub fn check_player_name(name: &str) -> Result<(), String> {
     }
 }
 
+/// Two names can be taken for each other if they have one of these in common. They are Unicode's
+/// skeletons of the name as it is written and in small letters, since `I` looks like `l` but is `i`.
+pub fn lookalike_keys(name: &str) -> [String; 2] {
+    [name, &name.to_lowercase()]
+        .map(|name| unicode_security::skeleton(name).collect::<String>().to_lowercase())
+}
+
 /// Players and named things share one set of names.
 pub(in crate::capabilities) fn check_unused(core: &Core, name: &str) -> Result<(), String> {
     check_player_name(name)?;

@@ -113,7 +113,10 @@ fn judge(
     }
     let is_against_an_operator = match &input {
         Some(input) => acts_on_an_operator(core, input),
-        None => matches!(&*word, "ban" | "mute") && moderation::is_operator(core, rest),
+        None => {
+            matches!(&*word, "ban" | "mute" | "revoke" | "reset-password")
+                && moderation::is_operator(core, rest)
+        }
     };
     if is_against_an_operator {
         return Err(Message::new("refused-against-operator").with("action", excerpt(typed)));

@@ -14,7 +14,7 @@ use super::core::refusal;
 use super::exports::{ExportFinder, find_export};
 use super::{Capability, Core, Ending, actions};
 use crate::bindings::wit::route_events::{self, Found};
-use crate::kernel::{HalfId, Side, price};
+use crate::kernel::{HalfId, price};
 use crate::messages::Message;
 
 #[derive(Default)]
@@ -68,10 +68,9 @@ impl Capability for Routes {
 
     fn half_ended(&mut self, core: &mut Core, id: HalfId, _: Ending) {
         self.awaited.remove(&id);
-        let half = &core.kernel.halves[id];
         // The new build of a reload that fails never had a say.
-        if half.side() == Side::Server && core.kernel.occupant(half.place()) == Some(id) {
-            self.routed_clicks.remove(&half.module);
+        if let Some(module) = core.kernel.served_mod(id) {
+            self.routed_clicks.remove(&module);
         }
     }
 }

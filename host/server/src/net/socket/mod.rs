@@ -6,7 +6,6 @@ mod player;
 mod reader;
 mod writer;
 
-use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,31 +15,32 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Router};
-use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt, StreamExt};
 use tokio::sync::{mpsc, watch};
 
-use self::hello::Hello;
+use self::hello::Visitor;
 use self::pings::Pings;
 use self::player::Player;
 use self::reader::Reader;
 use self::writer::Writer;
-use super::connections::Peer;
 use super::origins::OriginPolicy;
-use crate::client::Client;
+use super::peer::Peer;
+use crate::accounts::Accounts;
 use crate::console::Console;
-use crate::game::Request;
+use crate::game::{Queue, Request};
 use crate::metrics::Metrics;
 use crate::moderation::Moderation;
-use crate::outbox::Outbox;
-use crate::protocol::{Bye, ByeCode, MAX_MESSAGE_BYTES};
-use crate::token::TokenKey;
+use crate::outbox::{Outbox, encode};
+use crate::protocol::{Bye, ByeCode, MAX_MESSAGE_BYTES, Opening, SWARM_HEADER};
 
 /// How long a closing socket is given to take its last messages.
 pub const GOODBYE_TIME: Duration = Duration::from_secs(2);
 
 pub struct Sockets {
     pub origins: OriginPolicy,
-    pub key: TokenKey,
+    pub accounts: Arc<Accounts>,
+    pub queue: Arc<Queue>,
     pub moderation: Arc<Moderation>,
     pub metrics: Arc<Metrics>,
     pub game: mpsc::Sender<Request>,
@@ -55,29 +55,25 @@ impl Sockets {
         Router::new().route("/ws", get(upgrade)).with_state(Arc::new(self))
     }
 
-    async fn serve(&self, socket: WebSocket, address: IpAddr, may_be_guest: bool) {
+    async fn serve(&self, socket: WebSocket, visitor @ Visitor { address, .. }: Visitor) {
         let _open = self.open.subscribe();
-        let ((sink, stream), outbox, pings) = (socket.split(), Outbox::default(), Pings::default());
+        let ((sink, stream), outbox) = (socket.split(), Outbox::default());
+        let pings = Pings::new(outbox.clone());
         let mut reader = Reader::new(stream, &pings, self.timeout);
         let mut writer = Writer { sink, outbox: &outbox, pings: &pings };
 
-        let joined = async {
-            let Hello { name, identity, text_only } =
-                Hello::check(reader.next().await?, &self.key, may_be_guest)?;
-            let client = Client { name, identity, address, text_only, outbox: outbox.clone() };
-            Player::join(client, &self.game).await
-        };
-        let bye = match joined.await {
+        let bye = match self.open(&mut reader, visitor, &outbox).await {
             Ok(player) => {
                 reader.restart_timeout();
-                let bye = tokio::select! {
-                    biased;
-                    bye = outbox.closed() => bye,
-                    Err(bye) = player.listen(&mut reader, &self.moderation, &self.console) => bye,
-                    Err(_) = writer.run(self.timeout) => Bye::hung_up(),
-                };
-                player.leave(&bye).await;
-                bye
+                // Unlike `select!`, this polls only what was woken, which is mostly the writer.
+                let endings = FuturesUnordered::from_iter([
+                    outbox.closed().boxed(),
+                    player.play(&mut reader).map(|Err(bye)| bye).boxed(),
+                    pings.schedule(self.timeout).map(|never| match never {}).boxed(),
+                    writer.run().map(|Err(_)| Bye::lost()).boxed(),
+                ]);
+                let bye = endings.into_future().await.0.expect("there are four");
+                player.end(bye).await
             }
             Err(bye) => bye,
         };
@@ -93,6 +89,27 @@ impl Sockets {
         };
         let _ = tokio::time::timeout(GOODBYE_TIME, goodbye).await;
     }
+
+    /// Reads the first message. A socket that is not for playing ends with it.
+    async fn open(
+        &self,
+        reader: &mut Reader<'_>,
+        visitor: Visitor,
+        outbox: &Outbox,
+    ) -> Result<Player<'_>, Bye> {
+        match Opening::parse(&reader.next().await?)? {
+            Opening::Play(message) => {
+                let (client, token) =
+                    hello::check(message, visitor, &self.accounts, outbox.clone()).await?;
+                Ok(Player { client, token, sockets: self })
+            }
+            Opening::Account(request) => {
+                let answer = self.accounts.answer(request, visitor.address, visitor.is_private);
+                outbox.send(encode(&answer.await));
+                Err(ByeCode::Quit.because("the request has been answered"))
+            }
+        }
+    }
 }
 
 async fn upgrade(
@@ -101,7 +118,7 @@ async fn upgrade(
     headers: HeaderMap,
     upgrade: WebSocketUpgrade,
 ) -> Response {
-    if !sockets.origins.allows_origin(&headers) {
+    if !sockets.origins.allows_origin(&headers, peer.has_tls) {
         let origin = &headers[header::ORIGIN];
         tracing::warn!(
             "refused a page from {origin:?}; if it is yours, add it to allowed_origins under [session]"
@@ -109,13 +126,29 @@ async fn upgrade(
         let reason = "this page's origin is not in the server's allowed_origins\n";
         return (StatusCode::FORBIDDEN, reason).into_response();
     }
-    let may_be_guest = sockets.origins.allows_guest(peer.address, &headers);
+    let (address, is_swarm) = (peer.visitor(&headers), headers.contains_key(SWARM_HEADER));
+    if is_swarm {
+        if !sockets.accounts.is_operators(headers[SWARM_HEADER].to_str().unwrap_or_default()).await
+        {
+            let reason = "a swarm needs a token from `roost token NAME --operator`\n";
+            return (StatusCode::UNAUTHORIZED, reason).into_response();
+        }
+        peer.count_against_no_address();
+    } else if !peer.count_as(address) {
+        return (StatusCode::SERVICE_UNAVAILABLE, "too many connections\n").into_response();
+    }
+    let visitor = Visitor {
+        address,
+        may_be_guest: is_swarm || sockets.origins.allows_guest(&peer, &headers),
+        is_private: peer.is_encrypted(&headers) || sockets.origins.is_local(&peer, &headers),
+    };
     let upgrade = upgrade
         .max_message_size(MAX_MESSAGE_BYTES)
         .max_frame_size(MAX_MESSAGE_BYTES)
         .read_buffer_size(2048);
-    upgrade.on_upgrade(move |socket| async move {
-        sockets.serve(socket, peer.address, may_be_guest).await;
+    let response = upgrade.on_upgrade(move |socket| async move {
+        sockets.serve(socket, visitor).await;
         drop(peer)
-    })
+    });
+    (is_swarm.then_some([(SWARM_HEADER, "allowed")]), response).into_response()
 }

@@ -2,15 +2,14 @@
 
 use std::time::Duration;
 
-use axum::extract::ws::{Message, WebSocket};
+use axum::extract::ws::{Message, Utf8Bytes, WebSocket, close_code};
 use futures_util::StreamExt;
 use futures_util::stream::SplitStream;
 use tokio::time::{Instant, timeout_at};
 
 use super::pings::Pings;
-use crate::protocol::{
-    Bye, ByeCode, ClientMessage, MAX_MESSAGE_BYTES, MESSAGE_BURST, MESSAGES_PER_SECOND,
-};
+use crate::protocol::{Bye, ByeCode, MAX_MESSAGE_BYTES, MESSAGE_BURST, MESSAGES_PER_SECOND};
+use crate::rate::{Limiter, Rate};
 
 pub struct Reader<'a> {
     stream: SplitStream<WebSocket>,
@@ -18,35 +17,30 @@ pub struct Reader<'a> {
     timeout: Duration,
     /// Only a client that reads what it is sent answers pings.
     pong_due: Instant,
-    /// When the client will have its whole burst again.
-    burst_restored: Instant,
+    frames: Limiter,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(stream: SplitStream<WebSocket>, pings: &'a Pings, timeout: Duration) -> Self {
-        let now = Instant::now();
-        Self { stream, pings, timeout, pong_due: now + timeout, burst_restored: now }
+        Self { stream, pings, timeout, pong_due: Instant::now() + timeout, frames: Limiter::new() }
     }
 
     pub fn restart_timeout(&mut self) {
         self.pong_due = Instant::now() + self.timeout;
     }
 
-    pub async fn next(&mut self) -> Result<ClientMessage, Bye> {
+    pub async fn next(&mut self) -> Result<Utf8Bytes, Bye> {
         loop {
             let frame = timeout_at(self.pong_due, self.stream.next()).await;
             let frame =
                 frame.map_err(|_| ByeCode::Timeout.because("your connection stopped answering"))?;
-            match frame.ok_or_else(Bye::hung_up)?.map_err(unreadable)? {
-                Message::Text(text) => {
-                    self.count_frame()?;
-                    return serde_json::from_str(&text).map_err(|error| {
-                        ByeCode::BadMessage.because(format!("that is not a message: {error}"))
-                    });
-                }
+            match frame.ok_or_else(Bye::lost)?.map_err(unreadable)? {
+                Message::Text(text) => return self.count_frame().map(|()| text),
                 Message::Binary(_) => {
                     return Err(ByeCode::BadMessage.because("messages are JSON in text frames"));
                 }
+                // As a browser says when its page is reloaded.
+                Message::Close(Some(it)) if it.code == close_code::AWAY => return Err(Bye::lost()),
                 Message::Close(_) => return Err(Bye::hung_up()),
                 Message::Pong(payload) if self.pings.take_pong(&payload) => self.restart_timeout(),
                 Message::Pong(_) | Message::Ping(_) => self.count_frame()?,
@@ -61,13 +55,12 @@ impl<'a> Reader<'a> {
     }
 
     fn count_frame(&mut self) -> Result<(), Bye> {
-        let (now, cost) = (Instant::now(), Duration::from_secs(1) / MESSAGES_PER_SECOND);
-        self.burst_restored = self.burst_restored.max(now) + cost;
-        match self.burst_restored - now > cost * MESSAGE_BURST {
-            true => Err(ByeCode::TooFast
-                .because(format!("a client may send {MESSAGES_PER_SECOND} messages a second"))),
-            false => Ok(()),
-        }
+        let rate =
+            Rate { every: Duration::from_secs(1) / MESSAGES_PER_SECOND, burst: MESSAGE_BURST };
+        self.frames.take(rate).map_err(|_| {
+            ByeCode::TooFast
+                .because(format!("a client may send {MESSAGES_PER_SECOND} messages a second"))
+        })
     }
 }
 
@@ -78,10 +71,10 @@ fn unreadable(error: axum::Error) -> Bye {
         Some(Error::Capacity(_)) => {
             ByeCode::TooBig.because(format!("a message may be {MAX_MESSAGE_BYTES} bytes long"))
         }
-        Some(Error::Protocol(ResetWithoutClosingHandshake)) => Bye::hung_up(),
+        Some(Error::Protocol(ResetWithoutClosingHandshake)) => Bye::lost(),
         Some(error @ (Error::Protocol(_) | Error::Utf8(_))) => {
             ByeCode::BadMessage.because(error.to_string())
         }
-        _ => Bye::hung_up(),
+        _ => Bye::lost(),
     }
 }

@@ -1,17 +1,34 @@
-//! The messages on the socket at `/ws`: one JSON object to a text frame, told apart by `type`.
+//! The messages on the socket at `/ws`: one JSON object to a text frame, told apart by `type`. In
+//! [`BINARY_VERSION`], states come as binary frames instead, which a [`StateDecoder`] reads.
 //!
 //! Within a [`VERSION`], messages and fields are only ever added, and a client ignores those that it
 //! does not know. `docs/protocol.md` is the full description.
 
 #![allow(missing_docs, reason = "fields are explained with their message")]
 
+mod accounts;
+pub(crate) mod binary;
+mod decoder;
+mod extras;
+
 use std::sync::Arc;
 
 use roost_host::{Level, views};
 use serde::{Deserialize, Serialize};
 
-/// The version that this server speaks.
+pub use self::accounts::{AccountAnswer, AccountRequest, RefusalCode};
+pub use self::decoder::{DecodedEntity, DecodedState, Malformed, StateDecoder};
+pub(crate) use self::extras::{Opening, Received, Waiting, Welcome};
+
+/// The version in which every message is JSON.
 pub const VERSION: u32 = 1;
+
+/// The version in which states are binary.
+pub const BINARY_VERSION: u32 = 2;
+
+/// A request for `/ws` may give an operator's token in this header. The socket may then join as a
+/// guest, and does not count against its address. The response has the header too.
+pub const SWARM_HEADER: &str = "roost-swarm";
 
 /// The longest message that a client may send.
 pub const MAX_MESSAGE_BYTES: usize = 8 * 1024;
@@ -146,7 +163,25 @@ impl Bye {
         ByeCode::Shutdown.because("the server is shutting down")
     }
 
+    pub(crate) fn banned() -> Self {
+        ByeCode::Banned.because("you are banned from this server")
+    }
+
+    pub(crate) fn revoked() -> Self {
+        ByeCode::BadToken
+            .because("that token has been revoked; sign in again, or ask for a new one")
+    }
+
     pub(crate) fn hung_up() -> Self {
         ByeCode::Quit.because("the connection closed")
+    }
+
+    pub(crate) fn lost() -> Self {
+        ByeCode::Quit.because("the connection was lost")
+    }
+
+    /// Whether neither side chose to end the connection.
+    pub(crate) fn is_accident(&self) -> bool {
+        self.code == ByeCode::Timeout || *self == Self::lost()
     }
 }

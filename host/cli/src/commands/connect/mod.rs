@@ -1,3 +1,5 @@
+mod account;
+
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -6,13 +8,13 @@ use roost_server::protocol::{
     ByeCode, ClientMessage, MESSAGES_PER_SECOND, ScreenMessage, ServerMessage, VERSION,
 };
 use tokio::sync::mpsc;
-use tokio::time::{MissedTickBehavior, interval, timeout};
+use tokio::time::{MissedTickBehavior, interval};
 use tokio_tungstenite::tungstenite::Message;
 
 use crate::prompt::{Printer, Prompt, Typed};
+use crate::remote::{Remote, split_link};
 use crate::terminal::{Status, note};
 
-const CONNECT_TIME: Duration = Duration::from_secs(10);
 /// How long answers are waited for once piped input has run out.
 const LINGER: Duration = Duration::from_secs(1);
 /// The sizes that `columns` and `rows` accept.
@@ -20,7 +22,8 @@ const SCREEN_SIZES: std::ops::RangeInclusive<u16> = 10..=1000;
 
 const EXAMPLES: &str = "\
 Examples:
-  roost connect localhost:7878 --name ada
+    roost connect localhost:7878 --name ada
+  roost connect https://play.example.com --name ada --sign-up
   roost connect \"localhost:7878#token=$(roost token grace --operator)\"";
 
 /// Play from the terminal
@@ -33,19 +36,18 @@ Examples:
 pub struct Args {
     /// The server, as HOST:PORT or the address of its web page, with or without #token=TOKEN
     url: String,
-    /// Join as a guest with this name
+    /// Join with this name: as a guest, unless signing up or in
     #[arg(long, conflicts_with = "token")]
     name: Option<String>,
     /// Join with this token [default: $ROOST_TOKEN]
     #[arg(long)]
     token: Option<String>,
+    #[command(flatten)]
+    account: account::Args,
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let (address, linked) = args
-        .url
-        .split_once("#token=")
-        .map_or((&*args.url, None), |(url, token)| (url, Some(token)));
+    let (address, linked) = split_link(&args.url);
     let ambient = || {
         linked
             .map(String::from)
@@ -56,28 +58,28 @@ pub fn run(args: Args) -> Result<Status> {
     if token.is_none() && args.name.is_none() {
         bail!("say who you are, with --name NAME or --token TOKEN");
     }
-    let hello =
-        ClientMessage::Hello { version: VERSION, token, name: args.name.clone(), text_only: true };
-    let url = socket_url(address)?;
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(play(&url, hello))
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+        let server = Remote::find(address).await?;
+        match args.account.obey(&server, args.name.clone(), token).await? {
+            Err(reason) => Ok(fail(&reason)),
+            Ok(_) if args.account.sign_out => {
+                note("You are signed out everywhere.");
+                Ok(Status::Fine)
+            }
+            Ok(token) => {
+                let name = args.name.clone();
+                play(
+                    &server,
+                    ClientMessage::Hello { version: VERSION, token, name, text_only: true },
+                )
+                .await
+            }
+        }
+    })
 }
 
-fn socket_url(address: &str) -> Result<String> {
-    let (scheme, rest) = address.split_once("://").unwrap_or(("ws", address));
-    if !matches!(scheme, "ws" | "http") {
-        bail!(
-            "`roost connect` cannot speak {scheme}; reach the server's own port through a tunnel such as `ssh -L`"
-        );
-    }
-    Ok(format!("ws://{}/ws", rest.trim_end_matches('/').trim_end_matches("/ws")))
-}
-
-async fn play(url: &str, hello: ClientMessage) -> Result<Status> {
-    let cannot = || format!("cannot connect to {url}");
-    let (mut socket, _) = timeout(CONNECT_TIME, tokio_tungstenite::connect_async(url))
-        .await
-        .with_context(cannot)?
-        .with_context(cannot)?;
+async fn play(server: &Remote, hello: ClientMessage) -> Result<Status> {
+    let (mut socket, _) = server.socket(Default::default()).await?;
     let mut prompt = Prompt::new()?;
     let mut print = prompt.printer();
 
@@ -135,7 +137,7 @@ async fn play(url: &str, hello: ClientMessage) -> Result<Status> {
                     ServerMessage::Bye(bye) => break bye.reason,
                     message => {
                         welcomed |= matches!(message, ServerMessage::Welcome { .. });
-                        let line = describe(message).or_else(|| describe_screen(&text));
+                        let line = describe(message).or_else(|| describe_screen(&text)).or_else(|| describe_wait(&text));
                         line.into_iter().for_each(|line| print_line(&mut print, &line));
                     }
                 },
@@ -145,8 +147,12 @@ async fn play(url: &str, hello: ClientMessage) -> Result<Status> {
         }
     };
     drop(reading);
-    note(format_args!("error: {}", harmless(&reason)));
-    Ok(Status::Failed)
+    Ok(fail(&reason))
+}
+
+fn fail(reason: &str) -> Status {
+    note(format_args!("error: {}", harmless(reason)));
+    Status::Failed
 }
 
 fn describe(message: ServerMessage) -> Option<String> {
@@ -174,6 +180,12 @@ fn describe_screen(message: &str) -> Option<String> {
         }
         _ => None,
     }
+}
+
+fn describe_wait(message: &str) -> Option<String> {
+    let message: serde_json::Value = serde_json::from_str(message).ok()?;
+    let place = message["place"].as_u64().filter(|_| message["type"] == "waiting")?;
+    Some(format!("Waiting to join: you are number {place} in line."))
 }
 
 fn print_line(print: &mut Printer, text: &str) {

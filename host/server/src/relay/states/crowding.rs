@@ -3,10 +3,11 @@
 //! Invariant: within a square, no mod has an entity hidden while there is room, or while another
 //! mod is shown two or more beyond what it is.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use roost_world::ModId;
 
+use super::Map;
 use super::square::Square;
 use crate::game::{EntityState, Frame};
 
@@ -16,8 +17,8 @@ const SHOWN_PER_SQUARE: usize = 2048;
 #[derive(Default)]
 pub struct Crowding {
     /// By token. A hidden entity is kept, to be shown when there is room.
-    entities: HashMap<u64, Entity>,
-    pools: HashMap<PoolId, Pool>,
+    entities: Map<u64, Entity>,
+    pools: Map<PoolId, Pool>,
 }
 
 struct Entity {
@@ -54,8 +55,9 @@ fn claim(state: &EntityState) -> Option<Claim> {
 
 impl Crowding {
     /// Turns the changes in the world into the changes in what is shown.
-    pub fn filter(&mut self, Frame { tick, changed, removed }: Frame) -> Frame {
-        let (mut shown, mut unbalanced) = (Frame { tick, ..Frame::default() }, HashSet::new());
+    pub fn filter(&mut self, Frame { tick, changed, removed, steering }: Frame) -> Frame {
+        let mut shown = Frame { tick, steering, ..Frame::default() };
+        let mut unbalanced = HashSet::new();
         for token in removed {
             let Some(entity) = self.entities.remove(&token) else { continue };
             self.move_claim(token, claim(&entity.state), None, &mut unbalanced);
@@ -150,6 +152,8 @@ impl Pool {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashMap;
+
     use glam::Vec3;
     use rand::rngs::StdRng;
     use rand::{RngExt, SeedableRng};

@@ -1,7 +1,7 @@
 //! Join tokens: `roost1.CLAIMS.SIGNATURE`, signed with HMAC-SHA-256 under a key in the data folder.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use base64::Engine;
@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 use uuid::Uuid;
 
+use super::register::Register;
 use crate::error::Error;
 use crate::files;
 use crate::protocol::{Bye, ByeCode};
@@ -21,7 +22,10 @@ const PREFIX: &str = "roost1.";
 
 /// The secret that signs a server's join tokens.
 #[derive(Clone)]
-pub struct TokenKey([u8; 32]);
+pub struct TokenKey {
+    secret: [u8; 32],
+    data: PathBuf,
+}
 
 #[derive(Serialize, Deserialize)]
 struct KeyFile {
@@ -36,6 +40,18 @@ pub(crate) struct Claims {
     pub operator: bool,
     /// Seconds since 1970.
     expires: u64,
+    /// How often the account's tokens had been revoked when this was issued.
+    #[serde(default)]
+    pub generation: u32,
+}
+
+impl Claims {
+    /// For a player's token.
+    pub fn new(name: &str, generation: u32, lifetime: Duration) -> Self {
+        let (account, expires) =
+            (Identity::account_for(name), unix_seconds().saturating_add(lifetime.as_secs()));
+        Self { name: name.into(), account, operator: false, expires, generation }
+    }
 }
 
 impl TokenKey {
@@ -49,13 +65,14 @@ impl TokenKey {
         }
         let key = files::read(&path)?
             .and_then(|KeyFile { key }| BASE64.decode(key).ok()?.try_into().ok());
-        key.map(Self).ok_or_else(|| Error::Damaged {
+        key.map(|secret| Self { secret, data: data.into() }).ok_or_else(|| Error::Damaged {
             path,
             cause: "`key` is not 32 bytes of base64url".into(),
         })
     }
 
-    /// A token that lets its bearer join as `name`, with that name's account.
+    /// A token that lets its bearer join as `name`, with that name's account. The data folder notes
+    /// the name, so that no stranger can sign up for it.
     pub fn player_token(&self, name: &str, lifetime: Duration) -> Result<String, Error> {
         self.issue(name, false, lifetime)
     }
@@ -67,13 +84,19 @@ impl TokenKey {
 
     fn issue(&self, name: &str, operator: bool, lifetime: Duration) -> Result<String, Error> {
         check_player_name(name).map_err(|why| Error::Name(why.to_string()))?;
-        let expires = unix_seconds().saturating_add(lifetime.as_secs());
-        let claims =
-            Claims { name: name.into(), account: Identity::account_for(name), operator, expires };
-        let signed =
-            format!("{PREFIX}{}", BASE64.encode(serde_json::to_vec(&claims).expect("plain data")));
-        Ok(format!("{signed}.{}", BASE64.encode(self.mac(&signed).finalize().into_bytes())))
+        let generation = Register::open(&self.data)?.reserve(Identity::account_for(name), name)?;
+        let mut claims = Claims::new(name, generation, lifetime);
+        claims.operator = operator;
+        Ok(self.sign(&claims))
     }
+
+    pub(crate) fn sign(&self, claims: &Claims) -> String {
+        let signed =
+            format!("{PREFIX}{}", BASE64.encode(serde_json::to_vec(claims).expect("plain data")));
+        format!("{signed}.{}", BASE64.encode(self.mac(&signed).finalize().into_bytes()))
+    }
+
+    /// It may have been revoked all the same.
 
     pub(crate) fn verify(&self, token: &str) -> Result<Claims, Bye> {
         let authentic = || -> Option<Claims> {
@@ -91,7 +114,9 @@ impl TokenKey {
     }
 
     fn mac(&self, text: &str) -> Hmac<Sha256> {
-        Hmac::new_from_slice(&self.0).expect("HMAC takes a key of any length").chain_update(text)
+        Hmac::new_from_slice(&self.secret)
+            .expect("HMAC takes a key of any length")
+            .chain_update(text)
     }
 }
 
@@ -107,7 +132,8 @@ mod tests {
 
     #[test]
     fn no_character_of_a_token_can_be_changed() {
-        let key = TokenKey([7; 32]);
+        let data = tempfile::tempdir().unwrap();
+        let key = TokenKey::open(data.path()).unwrap();
         let token = key.player_token("ada", Duration::from_secs(600)).unwrap();
         let claims = key.verify(&token).unwrap();
         assert_eq!((claims.account, claims.operator), (Identity::account_for("ada"), false));
@@ -140,7 +166,7 @@ mod tests {
         let key = TokenKey::open(&sample).unwrap();
         let account = |token: &str| key.verify(token).unwrap().account;
         for (name, old) in &tokens {
-            assert_eq!(account(old), account(&key.player_token(name, Duration::MAX).unwrap()));
+            assert_eq!(account(old), Claims::new(name, 0, Duration::MAX).account);
         }
         assert_ne!(account(&tokens["Weiß"]), Identity::account_for("WEISS"));
     }
