@@ -206,6 +206,6 @@ test("a visit to the example mods", async (t) => {
     assert.deepEqual(errors, []);
     server.kill("SIGTERM");
     assert.deepEqual(await once(server, "exit"), [0, null]);
-    await page.locator("#notice").getByText("The server has gone away").waitFor();
+    await page.locator("#notice").getByText("The connection is lost").waitFor();
   });
 });

@@ -19,6 +19,7 @@ use crate::protocol::{Bye, ByeCode};
 
 /// Refusing a request, or putting it off, is cheap but not free.
 const REFUSALS_PER_TICK: usize = 256;
+const LOOKED_THROUGH_FOR_ROOM: usize = 256;
 
 /// Those whom a ban or a revocation removes.
 pub enum Whom {
@@ -179,11 +180,22 @@ impl Roster {
         }
         if self.with_clients + self.joining.len() < self.max_players || client.is_operator() {
             Admission::Granted
-        } else if self.departures.first().is_some_and(|&(tick, _)| tick == 0) {
+        } else if self.departures.first().is_some_and(|&(tick, _)| tick == 0) || self.make_room() {
             Admission::Later
         } else {
             Admission::Refused(ByeCode::Full.because("the server is full; try again later"))
         }
+    }
+
+    /// Stops waiting for a guest, if any is waited for. Guests who have no connection are under no
+    /// limit by address, so one client could otherwise keep every place.
+    fn make_room(&mut self) -> bool {
+        let is_guest = |session: &u64| {
+            self.present[session].client.as_ref().is_some_and(|it| it.account().is_none())
+        };
+        let oldest =
+            self.departures.iter().take(LOOKED_THROUGH_FOR_ROOM).map(|it| it.1).find(is_guest);
+        oldest.map(|session| self.dismiss(session, &Bye::lost(), LeaveReason::Timeout)).is_some()
     }
 
     /// For a client whose name someone has.

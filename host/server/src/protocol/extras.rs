@@ -34,11 +34,15 @@ impl Opening {
         struct Tagged {
             r#type: String,
         }
-        let kind = serde_json::from_str(text).map(|Tagged { r#type }| r#type).unwrap_or_default();
+        // The parser's own message could quote a password, and reasons are logged.
+        let Ok(Tagged { r#type: kind }) = serde_json::from_str(text) else {
+            let reason = "that is not a message: send a JSON object that has a `type`";
+            return Err(ByeCode::BadMessage.because(reason));
+        };
         let Some(fields) = AccountRequest::fields_of(&kind) else {
             return Received::parse(text).map(Self::Play);
         };
-        // The parser's own message could quote the password, and reasons are logged.
+
         serde_json::from_str(text)
             .map(Self::Account)
             .map_err(|_| ByeCode::BadMessage.because(format!("`{kind}` needs {fields}, as text")))

@@ -27,19 +27,20 @@ pub struct Args {
 }
 
 impl Args {
-    /// Answers with the token to join with, or with why the server refused.
+    /// Answers with the token to join with, or with why the server refused. `given` gets each password.
     pub async fn obey(
         &self,
         server: &Remote,
         name: Option<String>,
         mut token: Option<String>,
+        given: &mut Passwords,
     ) -> Result<Result<Option<String>, String>> {
-        let (given, mut current) = (token.clone(), None);
+        let (before, mut current) = (token.clone(), None);
         if let Some(name) = name.filter(|_| self.sign_up || self.sign_in) {
             let request = match self.sign_up {
-                true => AccountRequest::SignUp { name, password: new_password()? },
+                true => AccountRequest::SignUp { name, password: given.ask_new()? },
                 false => {
-                    let password = current.insert(password("Password: ")?).clone();
+                    let password = current.insert(given.ask("Password: ")?).clone();
                     AccountRequest::SignIn { name, password }
                 }
             };
@@ -55,9 +56,9 @@ impl Args {
                 false => AccountRequest::SetPassword {
                     token: held,
                     current: Some(
-                        current.map_or_else(|| password("Current password, if any: "), Ok)?,
+                        current.map_or_else(|| given.ask("Current password, if any: "), Ok)?,
                     ),
-                    password: new_password()?,
+                    password: given.ask_new()?,
                 },
             };
             token = match server.ask(&request).await? {
@@ -65,24 +66,37 @@ impl Args {
                 refusal => return Ok(refusal),
             };
         }
-        if let Some(fresh) = token.as_ref().filter(|_| token != given) {
+        if let Some(fresh) = token.as_ref().filter(|_| token != before) {
             note(format_args!("Your token, for --token or ROOST_TOKEN: {}", harmless(fresh)));
         }
         Ok(Ok(token))
     }
 }
 
-/// From the terminal, unseen, or else the next line of standard input.
-fn password(prompt: &str) -> Result<String> {
-    match io::stdin().is_terminal() {
-        true => Ok(rpassword::prompt_password(prompt)?),
-        false => Ok(io::stdin().lines().next().context("standard input has no password")??),
-    }
-}
+/// Those that have been read, so that a second copy of one is not sent to the game as a line.
+#[derive(Default)]
+pub struct Passwords(Vec<String>);
 
-fn new_password() -> Result<String> {
-    let chosen = password("New password: ")?;
-    let is_confirmed = !io::stdin().is_terminal() || password("Once more: ")? == chosen;
-    ensure!(is_confirmed, "the two passwords differ");
-    Ok(chosen)
+impl Passwords {
+    pub fn has(&self, line: &str) -> bool {
+        !line.is_empty() && self.0.iter().any(|it| it == line)
+    }
+
+    /// From the terminal, unseen, or else the next line of standard input.
+    fn ask(&mut self, prompt: &str) -> Result<String> {
+        let password = match io::stdin().is_terminal() {
+            true => rpassword::prompt_password(prompt)?,
+            false => io::stdin().lines().next().with_context(|| {
+                format!("standard input has no line for `{}`", prompt.trim_end_matches(": "))
+            })??,
+        };
+        Ok(self.0.push_mut(password).clone())
+    }
+
+    fn ask_new(&mut self) -> Result<String> {
+        let chosen = self.ask("New password: ")?;
+        let is_confirmed = !io::stdin().is_terminal() || self.ask("Once more: ")? == chosen;
+        ensure!(is_confirmed, "the two passwords differ");
+        Ok(chosen)
+    }
 }

@@ -11,6 +11,7 @@ use tokio::sync::mpsc;
 use tokio::time::{MissedTickBehavior, interval};
 use tokio_tungstenite::tungstenite::Message;
 
+use self::account::Passwords;
 use crate::prompt::{Printer, Prompt, Typed};
 use crate::remote::{Remote, split_link};
 use crate::terminal::{Status, note};
@@ -22,7 +23,7 @@ const SCREEN_SIZES: std::ops::RangeInclusive<u16> = 10..=1000;
 
 const EXAMPLES: &str = "\
 Examples:
-    roost connect localhost:7878 --name ada
+  roost connect localhost:7878 --name ada
   roost connect https://play.example.com --name ada --sign-up
   roost connect \"localhost:7878#token=$(roost token grace --operator)\"";
 
@@ -60,7 +61,8 @@ pub fn run(args: Args) -> Result<Status> {
     }
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let server = Remote::find(address).await?;
-        match args.account.obey(&server, args.name.clone(), token).await? {
+        let mut passwords = Passwords::default();
+        match args.account.obey(&server, args.name.clone(), token, &mut passwords).await? {
             Err(reason) => Ok(fail(&reason)),
             Ok(_) if args.account.sign_out => {
                 note("You are signed out everywhere.");
@@ -71,6 +73,7 @@ pub fn run(args: Args) -> Result<Status> {
                 play(
                     &server,
                     ClientMessage::Hello { version: VERSION, token, name, text_only: true },
+                    passwords,
                 )
                 .await
             }
@@ -78,7 +81,7 @@ pub fn run(args: Args) -> Result<Status> {
     })
 }
 
-async fn play(server: &Remote, hello: ClientMessage) -> Result<Status> {
+async fn play(server: &Remote, hello: ClientMessage, passwords: Passwords) -> Result<Status> {
     let (mut socket, _) = server.socket(Default::default()).await?;
     let mut prompt = Prompt::new()?;
     let mut print = prompt.printer();
@@ -95,6 +98,7 @@ async fn play(server: &Remote, hello: ClientMessage) -> Result<Status> {
     }
     let reading = prompt.read(None, move |typed| {
         let message = match typed {
+            Typed::Line(line) if passwords.has(&line) => return,
             Typed::Line(line) => match line.strip_prefix('!') {
                 Some(text) => Some(ClientMessage::Console { text: text.into() }),
                 // The web page's commands start with a slash, and mods' help often shows one.

@@ -121,7 +121,10 @@ fn a_player_changes_their_password_and_signs_out_and_an_operator_revokes_and_res
     server.hello("token", &third).dropped_for("bad-token");
     assert_eq!(sign(&server, "in", "ada", "a new one")["code"], "wrong-password");
     assert_eq!(sign(&server, "up", "ada", PASSWORD)["code"], "name-taken");
+    let set = |token: &str, current: &str| json!({ "type": "set-password", "token": token, "password": PASSWORD, "current": current });
+    assert_eq!(server.ask(&[], set(&folder.token("ada --operator"), ""))["code"], "bad-token");
     let given = folder.token("ada");
+    assert_eq!(server.ask(&[], set(&given, "meant as the new one"))["code"], "wrong-password");
     token(server.ask(&[], json!({ "type": "set-password", "token": given, "password": PASSWORD })));
     token(sign(&server, "in", "ada", PASSWORD));
 }
@@ -166,11 +169,9 @@ fn connect_signs_up_changes_the_password_and_signs_out() {
     let first = first.out_has("Joined as ada").err.trim().rsplit(' ').next().unwrap().to_owned();
     connect("--name ada --sign-in", "a wrong guess\n", 1)
         .err_has("the name or the password is wrong");
-    connect(
-        &format!("--token {first} --set-password"),
-        "first password\nsecond password\nquit\n",
-        0,
-    );
+    let typed = "first password\nsecond password\nsecond password\n";
+    let changed = connect(&format!("--token {first} --set-password"), typed, 0);
+    assert_eq!(changed.out.lines().count(), 1, "the game answered the password: {}", changed.out);
     connect(&format!("--token {first}"), "", 1).err_has("revoked");
     connect("--name ada --sign-in --sign-out", "second password\n", 0)
         .err_has("signed out everywhere");

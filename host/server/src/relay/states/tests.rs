@@ -330,6 +330,23 @@ fn a_steer_is_acknowledged_once_and_one_who_walks_into_a_wall_still_gets_states(
     assert_eq!(stage.step().1, 0);
 }
 
+/// NET-3
+#[test]
+fn a_far_entity_is_described_though_near_labels_never_stop_changing() {
+    let mut stage = Stage::new(4000);
+    for frame in 0..200 {
+        for token in 2..40 {
+            stage.put(token, Vec3::new(17.0, 0.0, 17.0), 0.0);
+            stage.label(token, format!("{frame:080}"));
+        }
+        if frame == 100 {
+            stage.put(99, Vec3::new(70.0, 0.0, 70.0), 0.0);
+        }
+        stage.step();
+    }
+    assert!(stage.binary_picture().contains_key(&99));
+}
+
 fn damage(bytes: &mut Vec<u8>, random: &mut StdRng) {
     for _ in 0..random.random_range(1..4) {
         let (at, byte) = (random.random_range(0..=bytes.len()), random.random());
@@ -370,6 +387,7 @@ fn no_damage_to_a_clients_message_panics_its_decoder_or_has_it_quote_a_password(
         r#"{"type":"steer","x":1e38,"z":-0.5,"sequence":4294967295}"#,
         r#"{"type":"line","text":"say \ud83d\ude00"}"#,
         r#"{"type":"sign-in","name":"ada","password":73195028}"#,
+        r#""{\"type\":\"sign-in\",\"name\":\"ada\",\"password\":\"73195028\"}""#,
         r#"{"type":"set-password","token":"t","password":"73195028","current":["73195028"]}"#,
     ];
     let (mut random, mut accepted) = (StdRng::seed_from_u64(0), 0);

@@ -44,6 +44,8 @@ type Updates = Map<(Square, [u64; 2]), Update>;
 pub struct Viewer {
     /// By [`Square::place_in_view`].
     squares: [Seen; SQUARES_IN_VIEW],
+    /// The square that last had a description beyond the budget.
+    last_served: usize,
     nearest: Nearest,
     nearest_group: Group,
     /// The size of that group's last section.
@@ -69,7 +71,7 @@ struct Draft<'a> {
     bytes: &'a mut Vec<u8>,
     /// The size past which descriptions wait.
     room: usize,
-    /// One goes whatever the budget, so that none waits for ever.
+    /// While this is false, one goes whatever the budget.
     has_description: bool,
 }
 
@@ -90,6 +92,7 @@ impl Viewer {
     pub fn new(allowance: Allowance) -> Self {
         Self {
             squares: Default::default(),
+            last_served: 0,
             nearest: Nearest::default(),
             nearest_group: Group::default(),
             nearest_cost: 0.0,
@@ -126,7 +129,7 @@ impl Viewer {
 
         self.write_nearest(&mut draft, body, &view);
         self.write_squares(&mut draft, updates, &view);
-        view.iter().for_each(|&(place, _)| self.squares[place].catch_up(&mut draft));
+        self.catch_up(&mut draft, &view);
         self.budget.spend(draft.bytes.len());
 
         // One who walks into a wall needs to hear that they are getting nowhere.
@@ -219,6 +222,17 @@ impl Viewer {
         // Only now, so that one who crosses between two squares is known from the one that they left.
         for (seen, next) in self.squares.iter_mut().zip(sent) {
             next.into_iter().for_each(|next| seen.group.advance(next.clone()));
+        }
+    }
+
+    /// The nearest squares have the room first. Those that still wait take turns at one description more.
+    fn catch_up(&mut self, draft: &mut Draft<'_>, view: &View) {
+        view.iter().for_each(|&(place, _)| self.squares[place].catch_up(draft));
+        let places = (1..=SQUARES_IN_VIEW).map(|it| (self.last_served + it) % SQUARES_IN_VIEW);
+        let mut waiting = places.filter(|&place| self.squares[place].undescribed.next().is_some());
+        if let Some(place) = waiting.next() {
+            (self.last_served, draft.has_description) = (place, false);
+            self.squares[place].catch_up(draft);
         }
     }
 
