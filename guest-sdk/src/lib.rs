@@ -74,6 +74,7 @@ pub mod things;
 pub mod time;
 pub mod verbs;
 mod wait;
+pub mod zones;
 
 pub use components::Label;
 pub use context::{Cause, Context};
@@ -101,7 +102,6 @@ pub mod prelude {
     pub use crate::client::{self, ClientMod, InputEdge};
     pub use crate::command::{self, Unit};
     pub use crate::field::{self, Field, Offset};
-    pub use crate::routes;
     pub use crate::spatial::{self, Object};
     pub use crate::things::{self, Lifecycle};
     pub use crate::time::{self, Ticks, seconds, sleep};
@@ -112,6 +112,7 @@ pub mod prelude {
         permissions, provide_service, random, script, server_mod, services, session, settings,
         signal, storage, text, use_service, verbs,
     };
+    pub use crate::{routes, zones};
 }
 
 /// What the macros expand to.

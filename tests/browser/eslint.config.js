@@ -7,6 +7,7 @@ export default [
     languageOptions: { globals: globals.browser },
     rules: {
       eqeqeq: "error",
+      indent: ["error", 2, { SwitchCase: 1, ignoredNodes: ["ConditionalExpression"] }],
       "no-shadow": "error",
       "no-var": "error",
       "prefer-const": ["error", { destructuring: "all" }],

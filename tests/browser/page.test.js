@@ -105,7 +105,7 @@ test("the page, when things go wrong", async (t) => {
     await page.setViewportSize({ width: 400, height: 780 });
     await enter("pat");
     const pat = await Player.at(page);
-        await pat.sees("#hints", "pinch");
+    await pat.sees("#hints", "pinch");
     const quest = page.locator('#screen [data-mod="roost:quest"]');
     await quest.waitFor();
     assert.ok(await quest.evaluate((it) => it.scrollHeight <= it.clientHeight + 1), "the quest's list is clipped");

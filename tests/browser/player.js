@@ -154,5 +154,5 @@ export async function browse(t) {
   t.after(() => browser.close());
   const page = await browser.newPage({ viewport: { width: 1280, height: 760 }, hasTouch: true });
   page.setDefaultTimeout(PATIENCE);
-    return page;
+  return page;
 }

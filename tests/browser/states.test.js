@@ -16,7 +16,7 @@ const sample = JSON.parse(readFileSync("tests/samples/states-2.json", "utf8"));
 const bytesOf = (/** @type {string} */ hex) => Buffer.from(hex.replaceAll(" ", ""), "hex");
 
 test("NET-1: the page reads the sample frames as they are meant", () => {
-    assert.ok(sample.length > 10);
+  assert.ok(sample.length > 10);
   const [decoder, labels, poses] = [new StateDecoder(), new Map(), new Map()];
   for (const { bytes, meaning } of sample) {
     const state = decoder.apply(bytesOf(bytes));
@@ -66,7 +66,7 @@ function walk(keys, ground) {
   /** @type {State["steering"]} */
   let steering;
   const frames = [];
-    let tick = 0;
+  let tick = 0;
   for (let time = 0; time < 4000; time++) {
     later.get(time)?.forEach((what) => what());
     if (time >= (tick * 1000) / 64) {

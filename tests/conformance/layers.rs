@@ -6,7 +6,7 @@ use roost_tests::guests::repository;
 use roost_tests::read_tree;
 
 /// A module may use only those before it.
-const LAYERS: [&str; 19] = [
+const LAYERS: [&str; 20] = [
     "bindings",
     "cache",
     "content",
@@ -25,6 +25,7 @@ const LAYERS: [&str; 19] = [
     "session",
     "replay",
     "scenario",
+    "zones",
     "lib",
 ];
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use roost_host::scenario::{self, RunOptions, Script};
 use roost_host::{Input, ModStatus, Session};
@@ -11,6 +12,7 @@ use crate::pattern::{matches, occurs};
 
 /// How long a probe may take to answer a call.
 const PATIENCE_TICKS: usize = 64;
+const DATABASE_PATIENCE: Duration = Duration::from_secs(30);
 const SHOWN_LINES: usize = 40;
 
 /// A running session, and all that it has reported.
@@ -76,6 +78,7 @@ impl Game {
     /// | `then PATTERN` | a line after the one last found has it |
     /// | `count N PATTERN` | so many lines have it |
     /// | `at NAME PATTERN` | the position of a player or a named thing matches |
+    /// | `until PATTERN` | ticks run until `then` would hold, with time for a database to answer |
     /// | `forget` | the lines so far no longer count |
     ///
     /// A check first runs a tick if inputs are pending. In a pattern, `*` is any text, `~2` any
@@ -145,6 +148,15 @@ impl Game {
                 let (number, unit) =
                     rest.strip_suffix('s').map_or((rest, 1.0), |seconds| (seconds, rate));
                 self.wait((number.parse::<f32>().unwrap() * unit).round() as usize);
+            }
+            "until" => {
+                let began = Instant::now();
+                while self.check("then", rest).is_err() && began.elapsed() < DATABASE_PATIENCE {
+                    std::thread::sleep(Duration::from_millis(2));
+                    self.wait(1);
+                }
+                self.cursor = self.cursor.saturating_sub(1);
+                self.check("then", rest)?;
             }
             "share" => {
                 let [variable, from, to] = rest.split(' ').collect::<Vec<_>>()[..] else {

@@ -21,6 +21,10 @@ mod game;
 pub mod guests;
 mod mods;
 mod pattern;
+#[path = "../../host/cli/src/commands/dev/postgres.rs"]
+mod postgres;
+pub mod programs;
+pub mod proxy;
 pub mod shopping;
 mod stage;
 #[path = "../../host/cli/src/wasm_target.rs"]
@@ -29,4 +33,5 @@ pub mod wat;
 
 pub use game::Game;
 pub use mods::{Mod, read_tree};
+pub use postgres::Postgres;
 pub use stage::{Stage, host};

@@ -38,6 +38,15 @@ impl Mod {
         probe.server(guests::component("probe_server")).on("obey", &verb)
     }
 
+    /// A mod whose server half is the agent. `roost` holds further lines of its manifest's `[roost]`.
+    pub fn agent(name: &str, roost: &str) -> Self {
+        let uses: Vec<_> = (0..10).map(|number| format!("t:relay/n{number}@1.0.0")).collect();
+        let agent = Self::new(name);
+        let verb = format!("obey-{}", agent.name());
+        let agent = agent.server(guests::component("agent_server")).on("obey", &verb);
+        agent.manifest(&format!("[roost]\nuses = {uses:?}\n{roost}"))
+    }
+
     /// A mod of `example-mods`, such as `roost:greeter`, built from source.
     pub fn example(id: &str) -> Self {
         Self::from_source("example-mods", id, guests::example_mods())

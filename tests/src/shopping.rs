@@ -6,7 +6,9 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use roost_host::{Session, scenario};
 
-const SHOPPERS: [&str; 3] = ["ada", "bob", "cy"];
+use crate::Mod;
+
+pub const SHOPPERS: [&str; 3] = ["ada", "bob", "cy"];
 const COINS_EACH: u64 = 5000;
 /// Each `;` is a tick.
 const ERRANDS: [&str; 4] = [
@@ -63,9 +65,43 @@ fn sum(transcript: &str, mark: &str, word: &str) -> u64 {
     before.map(|text| text.rsplit([' ', '[']).next().unwrap().parse::<u64>().unwrap()).sum()
 }
 
-/// Each apple that there is, in a bag or on the ground, has put 2 coins in the till. Answers with those
-/// on the ground.
+/// The stage's mods. The shop and the providers are the examples'.
+pub fn mods() -> [Mod; 4] {
+    let provider = |id| Mod::example(id).setting("trusted = ['roost:shop']");
+    [
+        provider("std:economy"),
+        provider("std:inventory"),
+        Mod::example("roost:shop"),
+        Mod::guest("t:customer"),
+    ]
+}
+
+#[derive(Debug)]
+pub struct Stock {
+    pub in_wallets: u64,
+    pub in_bags: u64,
+    pub in_till: u64,
+    pub on_ground: u64,
+}
+
+impl Stock {
+    /// Each apple that there is, in a bag or on the ground, has put 2 coins in the till.
+    #[track_caller]
+    pub fn assert_whole(&self) {
+        assert_eq!(2 * (self.in_bags + self.on_ground), self.in_till, "{self:?}");
+        assert_eq!(self.in_wallets + self.in_till, 3 * COINS_EACH, "{self:?}");
+    }
+}
+
+/// Answers with the apples on the ground.
+#[track_caller]
 pub fn audit(session: &mut Session, transcript: &mut String) -> u64 {
+    let stock = count(session, transcript);
+    stock.assert_whole();
+    stock.on_ground
+}
+
+pub fn count(session: &mut Session, transcript: &mut String) -> Stock {
     tick(session, &arrival(), transcript);
     let (start, asks) = (
         transcript.len(),
@@ -74,12 +110,12 @@ pub fn audit(session: &mut Session, transcript: &mut String) -> u64 {
     tick(session, &format!("{asks}verb t:customer/ask balance roost:shop coins"), transcript);
     (0..4).for_each(|_| tick(session, "", transcript));
     let said = &transcript[start..];
-    let till: u64 =
+    let in_till =
         said.lines().find_map(|line| line.split_once("t:customer = ")).unwrap().1.parse().unwrap();
     let inventory = session.content().find("std:inventory").unwrap();
     // Only single apples are dropped.
     let on_ground = session.world(|world| world.instances(inventory).len()) as u64;
-    assert_eq!(2 * (sum(said, " has [", " roost:shop/apple") + on_ground), till, "{said}");
-    assert_eq!(sum(said, " has ", " coins.") + till, 3 * COINS_EACH, "{said}");
-    on_ground
+    let (in_wallets, in_bags) =
+        (sum(said, " has ", " coins."), sum(said, " has [", " roost:shop/apple"));
+    Stock { in_wallets, in_bags, in_till, on_ground }
 }

@@ -57,7 +57,10 @@ impl<M: ServerMod> api::Guest for Exports<M> {
         });
     }
 
-    fn on_join(context: WitContext, player: &WitPlayer, _: api::Arrival) {
+    fn on_join(context: WitContext, player: &WitPlayer, arrival: api::Arrival) {
+        if let api::Arrival::Migrated(bytes) = arrival {
+            crate::zones::deliver_arrival(&Context::new(context), &Player(player), &bytes);
+        }
         Self::hook("on_join", context, |half, context| half.on_join(context, &Player(player)));
     }
 

@@ -5,6 +5,7 @@ mod checking;
 mod commands;
 mod junit;
 mod live;
+mod network;
 mod output;
 mod project;
 mod prompt;
@@ -49,6 +50,16 @@ enum Command {
     Token(commands::token::Args),
     Connect(commands::connect::Args),
     Swarm(commands::swarm::Args),
+    /// Copy a server's data folder into a database, as a new zone
+    #[command(
+        after_help = "Example:\n  roost import data --database postgres://roost@localhost/roost --zone town"
+    )]
+    Import(commands::moving::Args),
+    /// Copy a stopped zone, and every player's data, out of a database into a new data folder
+    #[command(
+        after_help = "Example:\n  roost export data --database postgres://roost@localhost/roost --zone town"
+    )]
+    Export(commands::moving::Args),
     Completions(commands::completions::Args),
 }
 
@@ -65,6 +76,8 @@ fn main() -> ExitCode {
         Command::Token(args) => commands::token::run(args),
         Command::Connect(args) => commands::connect::run(args),
         Command::Swarm(args) => commands::swarm::run(args),
+        Command::Import(args) => commands::moving::import(args),
+        Command::Export(args) => commands::moving::export(args),
         Command::Completions(args) => commands::completions::run(args),
     };
     let status = outcome.unwrap_or_else(|error| {

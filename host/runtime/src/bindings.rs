@@ -11,8 +11,24 @@ roost_wit::bindings!(wasmtime::component::bindgen, {
         }
     ",
     world: "roost:runtime/both-halves",
-    // It waits for guards.
-    imports: { "roost:ext/teleport.teleport": async },
+        imports: {
+        // It waits for guards.
+        "roost:ext/teleport.teleport": async,
+        // In a zone, these wait for the database.
+        "roost:ext/storage.get": async,
+        "roost:ext/storage.set": async,
+        "roost:ext/storage.delete": async,
+        "roost:ext/storage.keys": async,
+        "roost:ext/stores.get": async,
+        "roost:ext/stores.set": async,
+        "roost:ext/stores.delete": async,
+        "roost:ext/stores.range": async,
+        "roost:ext/stores.owners": async,
+        "roost:ext/zones.find": async,
+        "roost:ext/zones.transfer": async,
+        "roost:ext/zones.get": async,
+        "roost:ext/zones.compare-and-set": async,
+    },
 });
 
 /// The generated interfaces under short names.

@@ -27,4 +27,13 @@ pub enum Error {
         /// The cause and the fix.
         problem: String,
     },
+    /// The zones' database could not be used.
+    #[error("the database {place} cannot be used: {problem}")]
+    #[non_exhaustive]
+    Database {
+        /// Its host, port and name.
+        place: String,
+        /// The cause and the fix.
+        problem: String,
+    },
 }

@@ -41,6 +41,8 @@ mod store;
 mod worker;
 
 pub mod views;
+#[cfg(feature = "postgres")]
+pub mod zones;
 
 pub use capabilities::Guest;
 pub use capabilities::embedder::{Answer, Answers, NoAnswer};
@@ -58,5 +60,6 @@ pub use roost_content::Limits;
 /// The simulation, as [`Session::world`] shows it.
 pub use roost_world as world;
 pub use session::{DiskStatus, PreparedUpdate, Session, SessionOptions, Updater};
+pub use store::zone::ZoneHealth;
 /// The version of wasmtime that [`HostOptions::imports`] links against.
 pub use wasmtime;

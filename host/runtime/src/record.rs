@@ -74,6 +74,8 @@ pub enum Report {
     MenuLine { player: Arc<str>, text: String },
     /// The answer to a player's line `?TYPED`: whole lines that they could mean, and the verb's usage.
     Completions { player: Arc<str>, typed: String, options: Vec<String>, usage: Option<String> },
+    /// A player is about to leave for another zone: sent to its `url`, or with `None` because they have joined there.
+    Transferred { player: Arc<str>, zone: String, url: Option<String> },
 }
 
 /// How much a log line matters.
@@ -128,6 +130,10 @@ impl Display for Report {
             Self::TurnedAway { player, reason } => {
                 write!(f, "host {player} was turned away: {reason}")
             }
+            Self::Transferred { player, zone, url: Some(_) } => {
+                write!(f, "host {player} goes to {zone}")
+            }
+            Self::Transferred { player, zone, .. } => write!(f, "host {player} is joining {zone}"),
             Self::ServerLine { line, .. } => write!(f, "host for the live server: {line}"),
             Self::Left { player, reason, .. } => match reason {
                 LeaveReason::Quit => write!(f, "host {player} left"),

@@ -99,6 +99,7 @@ impl Replay {
     fn prepare(&self, step: RecordedStep) -> Step {
         match step {
             RecordedStep::Input(input) => Step::Input(input),
+            RecordedStep::Incoming(incoming) => Step::Incoming(Box::new(incoming)),
             RecordedStep::Update { module, files } => {
                 Step::Update(Box::new(self.session.updater().prepare_from(&module, files)))
             }

@@ -14,6 +14,9 @@ pub struct Client {
     pub connection: u64,
     pub name: String,
     pub identity: Identity,
+    /// Of its token, if it has one. So is the time, in seconds since 1970.
+    pub generation: u32,
+    pub token_expires: u64,
     pub address: IpAddr,
     /// Of the protocol.
     pub version: u32,

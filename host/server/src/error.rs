@@ -33,4 +33,6 @@ pub enum Error {
     Accounts { place: String, cause: String },
     #[error("cannot use {} for TLS: {cause}", path.display())]
     Certificate { path: PathBuf, cause: String },
+    #[error("cannot export to {}: {cause}; name a new folder", path.display())]
+    Export { path: PathBuf, cause: io::Error },
 }

@@ -36,6 +36,7 @@ mod address;
 mod assets;
 mod client;
 mod console;
+mod documents;
 mod error;
 mod files;
 mod game;
@@ -48,6 +49,7 @@ pub mod protocol;
 mod rate;
 mod relay;
 mod server;
+mod zones;
 
 pub use accounts::TokenKey;
 
@@ -58,14 +60,16 @@ pub use net::tls::Acme;
 pub use net::tls::{CertificateFiles, Tls};
 pub use priority::give_way_to_ticks;
 pub use server::{Server, ServerOptions};
+#[cfg(feature = "postgres")]
+pub use zones::{Imported, export, import};
 
 #[cfg(test)]
 mod tests {
     use std::path::Path;
 
     /// A module may use only those after it.
-    const LAYERS: &str = "server net relay console accounts metrics game client outbox moderation \
-                          assets files protocol address rate priority error";
+    const LAYERS: &str = "server zones net relay console accounts metrics game client outbox \
+                          moderation assets documents files protocol address rate priority error";
 
     #[test]
     fn imports_between_modules_point_one_way() {

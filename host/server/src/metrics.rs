@@ -103,6 +103,15 @@ impl Metrics {
         self.latest.stats.lock().as_ref().is_some_and(|(when, _)| when.elapsed() < STALLED_AFTER)
     }
 
+    /// Why this zone lets no one join, if it does not.
+    pub fn why_closed(&self) -> Option<&'static str> {
+        self.latest.stats.lock().as_ref()?.1.why_closed
+    }
+
+    pub fn players(&self) -> usize {
+        self.latest.stats.lock().as_ref().map_or(0, |(_, stats)| stats.players)
+    }
+
     /// The files that cannot be written at present.
     pub fn failing_files(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.latest.files().into_iter().filter_map(|(file, failing)| failing.then_some(file))

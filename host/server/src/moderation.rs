@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::net::IpAddr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
@@ -16,8 +16,12 @@ use roost_host::CaselessName;
 use roost_host::world::name_key;
 use serde::{Deserialize, Serialize};
 
+use crate::documents::{Documents, Home};
 use crate::error::Error;
 use crate::files;
+
+pub const FILE: &str = "moderation.json";
+pub const DOCUMENT: &str = "moderation";
 
 const RETRY_GAP: Duration = Duration::from_secs(1);
 
@@ -40,14 +44,12 @@ impl fmt::Display for Sanction {
 /// The spellings that the operator gave for each name.
 type List = BTreeMap<CaselessName, BTreeSet<String>>;
 
-pub struct Moderation {
-    path: PathBuf,
-    /// By [`Sanction`]. Never held across a write to disk, because ticks read it.
-    lists: RwLock<[List; 2]>,
-    banned_addresses: RwLock<BTreeSet<IpNet>>,
-    /// Keeps an older copy of the lists from being written over a newer one.
-    writing: Mutex<()>,
-    unwritten: AtomicBool,
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(from = "File", into = "File")]
+pub struct Lists {
+    /// By [`Sanction`].
+    names: [List; 2],
+    addresses: BTreeSet<IpNet>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -59,77 +61,127 @@ struct File {
     banned_addresses: BTreeSet<IpNet>,
 }
 
+impl From<File> for Lists {
+    fn from(File { banned, muted, banned_addresses }: File) -> Self {
+        let mut lists = Self { addresses: banned_addresses, ..Self::default() };
+        for (sanction, names) in [(Sanction::Ban, banned), (Sanction::Mute, muted)] {
+            names.into_iter().for_each(|name| lists.apply(&Change::Name(sanction, name, true)));
+        }
+        lists
+    }
+}
+
+impl From<Lists> for File {
+    fn from(Lists { names, addresses }: Lists) -> Self {
+        let [banned, muted] = names.map(|list| list.into_values().flatten().collect());
+        Self { banned, muted, banned_addresses: addresses }
+    }
+}
+
+/// With whether it is to apply.
+#[derive(Clone)]
+enum Change {
+    Name(Sanction, String, bool),
+    Address(IpNet, bool),
+}
+
+impl Lists {
+    fn apply(&mut self, change: &Change) {
+        match *change {
+            Change::Name(sanction, ref name, applies) => {
+                let (list, key) = (&mut self.names[sanction as usize], CaselessName::new(name));
+                match applies {
+                    true => _ = list.entry(key).or_default().insert(name_key(name)),
+                    false => _ = list.remove(&key),
+                }
+            }
+            Change::Address(network, true) => _ = self.addresses.insert(network),
+            Change::Address(network, false) => _ = self.addresses.remove(&network),
+        }
+    }
+
+    #[cfg(feature = "postgres")]
+    pub fn add_all(&mut self, other: Self) {
+        self.names.iter_mut().zip(other.names).for_each(|(list, more)| list.extend(more));
+        self.addresses.extend(other.addresses);
+    }
+}
+
+enum Place {
+    File(PathBuf),
+    /// Other zones change them too, so only this one's changes are written.
+    #[cfg_attr(not(feature = "postgres"), expect(dead_code, reason = "there are no zones"))]
+    Shared(Arc<dyn Documents>),
+}
+
+pub struct Moderation {
+    place: Place,
+    /// Never held across a write, because ticks read it.
+    lists: RwLock<Lists>,
+    /// It is held across a write, which keeps an older copy from being written over a newer one.
+    unwritten: Mutex<Vec<Change>>,
+    is_failing: AtomicBool,
+}
+
 impl Moderation {
-    pub fn open(data: &Path) -> Result<Self, Error> {
-        let path = data.join("moderation.json");
-        let File { banned, muted, banned_addresses } = files::read(&path)?.unwrap_or_default();
-        let lists = [banned, muted].map(|names| {
-            let mut list = List::new();
-            names.iter().for_each(|name| add(&mut list, name));
-            list
-        });
-        let banned_addresses = banned_addresses.into();
-        Ok(Self {
-            path,
-            lists: lists.into(),
-            banned_addresses,
-            writing: Mutex::new(()),
-            unwritten: false.into(),
-        })
+    pub fn open(home: &Home) -> Result<Self, Error> {
+        let (lists, place) = match home {
+            Home::Folder(data) => (files::read(&data.join(FILE))?, Place::File(data.join(FILE))),
+            #[cfg(feature = "postgres")]
+            Home::Network(_) => {
+                let documents = home.open()?;
+                (documents.get(DOCUMENT)?, Place::Shared(documents))
+            }
+        };
+        let (lists, (unwritten, is_failing)) =
+            (RwLock::new(lists.unwrap_or_default()), Default::default());
+        Ok(Self { place, lists, unwritten, is_failing })
     }
 
     pub fn applies(&self, sanction: Sanction, name: &str) -> bool {
-        let list = &self.lists.read()[sanction as usize];
+        let list = &self.lists.read().names[sanction as usize];
         !list.is_empty() && list.contains_key(&CaselessName::new(name))
     }
 
     pub fn names(&self, sanction: Sanction) -> Vec<String> {
-        self.lists.read()[sanction as usize].values().flatten().cloned().collect()
+        self.lists.read().names[sanction as usize].values().flatten().cloned().collect()
     }
 
     /// The change holds even if this fails to write it.
     pub fn set(&self, sanction: Sanction, name: &str, applies: bool) -> Result<(), Error> {
-        let mut lists = self.lists.write();
-        match applies {
-            true => add(&mut lists[sanction as usize], name),
-            false => _ = lists[sanction as usize].remove(&CaselessName::new(name)),
-        }
-        drop(lists);
-        self.write()
+        self.write(Some(Change::Name(sanction, name.into(), applies)))
     }
 
     pub fn bans_address(&self, address: IpAddr) -> bool {
-        let banned = self.banned_addresses.read();
+        let banned = &self.lists.read().addresses;
         let mut wider = std::iter::successors(Some(IpNet::from(address)), IpNet::supernet);
         !banned.is_empty() && wider.any(|network| banned.contains(&network))
     }
 
     pub fn banned_addresses(&self) -> BTreeSet<IpNet> {
-        self.banned_addresses.read().clone()
+        self.lists.read().addresses.clone()
     }
 
     /// As [`set`](Self::set).
     pub fn set_address(&self, network: IpNet, is_banned: bool) -> Result<(), Error> {
-        match is_banned {
-            true => self.banned_addresses.write().insert(network),
-            false => self.banned_addresses.write().remove(&network),
-        };
-        self.write()
+        self.write(Some(Change::Address(network, is_banned)))
     }
 
     /// Whether there are changes that could not be written.
     pub fn is_failing(&self) -> bool {
-        self.unwritten.load(Relaxed)
+        self.is_failing.load(Relaxed)
     }
 
     /// Tries again to write changes that could not be written, if there are any.
     pub async fn retry(self: &Arc<Self>) -> Result<(), Error> {
         if self.is_failing() {
             let this = self.clone();
-            tokio::task::spawn_blocking(move || this.write())
+            tokio::task::spawn_blocking(move || this.write(None))
                 .await
                 .map_err(|_| Error::Panicked)??;
-            tracing::info!("{} is written, and up to date again", self.path.display());
+            if let Place::File(path) = &self.place {
+                tracing::info!("{} is written, and up to date again", path.display());
+            }
         }
         Ok(())
     }
@@ -143,19 +195,30 @@ impl Moderation {
         }
     }
 
-    fn write(&self) -> Result<(), Error> {
-        let _writing = self.writing.lock();
-        let file = File {
-            banned: self.names(Sanction::Ban),
-            muted: self.names(Sanction::Mute),
-            banned_addresses: self.banned_addresses(),
-        };
-        let written = files::replace(&self.path, &file);
-        self.unwritten.store(written.is_err(), Relaxed);
-        written.map_err(|cause| Error::Unwritten { path: self.path.clone(), cause })
+    /// Reads what other zones have changed.
+    pub fn refresh(&self) -> Result<(), Error> {
+        self.write(None)
     }
-}
 
-fn add(list: &mut List, name: &str) {
-    list.entry(CaselessName::new(name)).or_default().insert(name_key(name));
+    fn write(&self, change: Option<Change>) -> Result<(), Error> {
+        let mut unwritten = self.unwritten.lock();
+        unwritten.extend(change.inspect(|change| self.lists.write().apply(change)));
+        let written = match &self.place {
+            Place::File(path) => {
+                let lists = self.lists.read().clone();
+                files::replace(path, &lists)
+                    .map_err(|cause| Error::Unwritten { path: path.clone(), cause })
+            }
+            Place::Shared(documents) => documents
+                .update(DOCUMENT, |it: &mut Lists| {
+                    unwritten.iter().for_each(|change| it.apply(change))
+                })
+                .map(|lists| *self.lists.write() = lists),
+        };
+        if written.is_ok() {
+            unwritten.clear();
+        }
+        self.is_failing.store(!unwritten.is_empty(), Relaxed);
+        written
+    }
 }

@@ -21,6 +21,7 @@ use crate::moderation::Moderation;
 use crate::net::tls::{CertificateFiles, Certificates, Tls};
 use crate::net::{self, Listener, Monitoring, OriginPolicy, Sockets};
 use crate::relay::Relay;
+use crate::zones::{Agones, follow_sanctions};
 
 /// Connections that the system holds until they are accepted. Thousands may come at once.
 const BACKLOG: i32 = 4096;
@@ -41,6 +42,11 @@ pub struct ServerOptions {
     pub state_bytes_per_second: u32,
     /// With this, the server speaks HTTPS alone.
     pub tls: Option<Tls>,
+    /// For a session that is a zone: its database, which then holds the key, the accounts and the bans.
+    #[cfg(feature = "postgres")]
+    pub database: Option<roost_host::zones::Database>,
+    /// The loopback port of an Agones sidecar's REST API, to report to.
+    pub agones_port: Option<u16>,
 }
 
 impl ServerOptions {
@@ -53,7 +59,18 @@ impl ServerOptions {
             linger: Duration::from_secs(30),
             state_bytes_per_second: 32_000,
             tls: None,
+            #[cfg(feature = "postgres")]
+            database: None,
+            agones_port: None,
         }
+    }
+
+    fn key(&self) -> Result<TokenKey, Error> {
+        #[cfg(feature = "postgres")]
+        if let Some(database) = &self.database {
+            return TokenKey::of_network(database);
+        }
+        TokenKey::open(&self.data)
     }
 }
 
@@ -81,7 +98,8 @@ impl Server {
             .map_err(|cause| Error::Listen { address: address.into(), cause })?;
         listener.set_nonblocking(true)?;
         socket2::SockRef::from(&listener).listen(BACKLOG)?;
-        let (key, moderation) = (TokenKey::open(&options.data)?, Moderation::open(&options.data)?);
+        let key = options.key()?;
+        let moderation = Moderation::open(key.home())?;
         let (console, console_inputs) = Console::channel();
         Ok(Self {
             address: listener.local_addr()?,
@@ -90,7 +108,7 @@ impl Server {
                 .as_ref()
                 .map(|it| Certificates::open(it, &options.data))
                 .transpose()?,
-            register: Arc::new(Register::open(&options.data)?),
+            register: Arc::new(Register(key.home().open()?)),
             listener,
             options,
             key,
@@ -130,6 +148,7 @@ impl Server {
     ) -> Result<(), Error> {
         let Self { options, key, register, moderation, console, console_inputs, .. } = self;
         let config = session.content().config.clone();
+        let zone = session.zone().map(|(name, _)| name.to_owned());
         let (tls, renewal) = self.certificates.map(Certificates::start).unzip();
         let listener = Listener {
             socket: tokio::net::TcpListener::from_std(self.listener)?,
@@ -145,6 +164,7 @@ impl Server {
 
         let (output, outputs) = output::channel();
         let mut relay = Relay::new(
+            key.clone(),
             moderation.clone(),
             metrics.clone(),
             assets,
@@ -167,6 +187,11 @@ impl Server {
             moderation: moderation.clone(),
             register: register.clone(),
         };
+        if zone.is_some() {
+            let (moderation, register, game) =
+                (moderation.clone(), register.clone(), requests.clone());
+            spawn("sanctions", move || follow_sanctions(&moderation, &register, &game))?;
+        }
         let accounts = Arc::new(Accounts::new(
             key,
             register,
@@ -185,6 +210,7 @@ impl Server {
         let sockets = Sockets {
             origins: origins.clone(),
             accounts: accounts.clone(),
+            zone,
             queue: Arc::default(),
             moderation: moderation.clone(),
             metrics: metrics.clone(),
@@ -193,12 +219,14 @@ impl Server {
             timeout: options.timeout,
             open: open_sockets.clone(),
         };
-        let monitoring = Monitoring { metrics, origins, accounts };
+        let monitoring = Monitoring { metrics: metrics.clone(), origins, accounts };
         let routes = pages.merge(sockets.routes()).merge(monitoring.routes());
 
         let ended = tokio::task::spawn_blocking(move || (game.join(), relay.join()));
+        let mut agones = options.agones_port.map(Agones::at);
         tokio::select! {
-                        () = listener.accept(routes) => {}
+            () = listener.accept(routes) => {}
+            Some(()) = OptionFuture::from(agones.as_mut().map(|it| it.keep_informed(&metrics))) => {}
             Some(()) = OptionFuture::from(renewal) => {}
             () = moderation.keep_retrying() => {}
             () = requests.closed() => {}
@@ -208,6 +236,7 @@ impl Server {
         console.close();
         let moderation_written = moderation.retry().await;
         let _ = tokio::time::timeout(net::GOODBYE_TIME, open_sockets.closed()).await;
+        OptionFuture::from(agones.as_mut().map(Agones::shut_down)).await;
         match ended {
             Ok((Ok(finished), Ok(()))) => finished.map_err(Error::from).and(moderation_written),
             _ => Err(Error::Panicked),

@@ -31,7 +31,7 @@ export class Account {
   #notice = byId("notice", HTMLElement);
   #stalled = byId("stalled", HTMLElement);
   #offer = byId("switch", HTMLElement);
-    #passwords = new PasswordDialog((token) => (token ? this.#switchTo(token) : this.#leave("you have signed out everywhere")));
+  #passwords = new PasswordDialog((token) => (token ? this.#switchTo(token) : this.#leave("you have signed out everywhere")));
   #receive;
   #changed;
 
@@ -42,7 +42,7 @@ export class Account {
   constructor(receive, changed) {
     this.#receive = receive;
     this.#changed = changed;
-        const [field, secret, signUp] = [byId("name", HTMLInputElement), byId("password", HTMLInputElement), byId("sign-up", HTMLButtonElement)];
+    const [field, secret, signUp] = [byId("name", HTMLInputElement), byId("password", HTMLInputElement), byId("sign-up", HTMLButtonElement)];
     void fetchAbout().then(({ sign_up }) => (signUp.hidden = !sign_up));
     field.form?.addEventListener("submit", async (event) => {
       event.preventDefault();
@@ -60,7 +60,7 @@ export class Account {
       field.focus();
     });
     byId("stay", HTMLButtonElement).addEventListener("click", () => (this.#offer.hidden = true));
-    addEventListener("hashchange", () => this.joinFromLink());
+    for (const event of ["hashchange", "pageshow"]) addEventListener(event, () => this.joinFromLink());
   }
 
   /** @param {Intent} intent */
@@ -72,7 +72,7 @@ export class Account {
   joinFromLink() {
     const token = tokenIn(location.hash);
     history.replaceState(null, "", location.pathname);
-        const kept = sessionStorage.getItem(KEPT_AS);
+    const kept = sessionStorage.getItem(KEPT_AS);
     if (!token || token === kept) {
       if (kept && !this.#connection) this.#join(kept);
     } else if (!this.playing) this.#switchTo(token);
@@ -90,17 +90,41 @@ export class Account {
 
   /** @param {string} nameOrToken */
   #join(nameOrToken) {
-    sessionStorage.setItem(KEPT_AS, nameOrToken);
-        const resume = sessionStorage.getItem(RESUME_KEPT_AS) ?? crypto.getRandomValues(new Uint32Array(4)).join("-").padEnd(16);
+    this.#keep(nameOrToken);
+    const resume = sessionStorage.getItem(RESUME_KEPT_AS) ?? crypto.getRandomValues(new Uint32Array(4)).join("-").padEnd(16);
     sessionStorage.setItem(RESUME_KEPT_AS, resume);
-    this.#passwords.offerFor(isToken(nameOrToken) ? nameOrToken : "");
+    
     const credentials = isToken(nameOrToken) ? { token: nameOrToken } : { name: nameOrToken };
-    this.#connection = connect({ type: "hello", version: VERSION, resume, ...credentials }, (message) => this.#hear(message), (bye) => this.#closed(bye, nameOrToken));
+    this.#connection = connect({ type: "hello", version: VERSION, resume, ...credentials }, (message) => this.#hear(message), (bye) => this.#closed(bye));
+  }
+
+  /** @param {string} nameOrToken */
+  #keep(nameOrToken) {
+    sessionStorage.setItem(KEPT_AS, nameOrToken);
+    this.#passwords.offerFor(isToken(nameOrToken) ? nameOrToken : "");
+  }
+
+  /**
+   * Opens another zone's page. This one keeps its token, so that Back leads into the game again.
+   * @param {{ zone: string, url: string, ticket: string }} transfer
+   */
+  #travel({ zone, url, ticket }) {
+    if (!/^https?:\/\//.test(url)) return;
+    this.#connection?.hangUp();
+    this.#connection = undefined;
+    this.#setPlaying(false);
+    this.#notice.textContent = `Going to ${zone}…`;
+    location.assign(`${url}#token=${ticket}`);
   }
 
   /** @param {ServerMessage} message */
   #hear(message) {
-        if (message.type === "waiting") return void (this.#notice.textContent = `You are number ${message.place} in line…`);
+    if (message.type === "waiting") return void (this.#notice.textContent = `You are number ${message.place} in line…`);
+    if (message.type === "transfer") return this.#travel(message);
+    if (message.type === "redeemed") {
+      this.#returning = true;
+      return this.#keep(message.token ?? message.name);
+    }
     if (message.type === "welcome") {
       this.#returning = true;
       this.#setPlaying(true);
@@ -120,23 +144,20 @@ export class Account {
     }, SILENCE_MILLISECONDS));
   }
 
-  /**
-   * @param {Bye} bye
-   * @param {string} nameOrToken
-   */
-  #closed({ code, reason }, nameOrToken) {
+  /** @param {Bye} bye */
+  #closed({ code, reason }) {
     if (!this.#returning || !PASSING.includes(code)) return this.#leave(reason);
     this.#setPlaying(false);
     this.#notice.textContent = "The connection is lost. Trying again…";
-    this.#retry = window.setTimeout(() => this.#join(nameOrToken), RETRY_MILLISECONDS);
+    this.#retry = window.setTimeout(() => this.#join(sessionStorage.getItem(KEPT_AS) ?? ""), RETRY_MILLISECONDS);
   }
 
   /** @param {string} reason */
   #leave(reason) {
-        this.#connection?.hangUp();
+    this.#connection?.hangUp();
     this.#connection = undefined;
     clearTimeout(this.#retry);
-        for (const key of [KEPT_AS, RESUME_KEPT_AS]) sessionStorage.removeItem(key);
+    for (const key of [KEPT_AS, RESUME_KEPT_AS]) sessionStorage.removeItem(key);
     this.#returning = false;
     this.#setPlaying(false);
     this.#notice.textContent = reason && `${reason}.`;
@@ -149,7 +170,7 @@ export class Account {
     byId("gate", HTMLElement).hidden = on;
     byId("hud", HTMLElement).hidden = !on;
     this.#offer.hidden = true;
-        if (on && !document.querySelector("dialog[open]") && document.activeElement instanceof HTMLElement) document.activeElement.blur();
+    if (on && !document.querySelector("dialog[open]") && document.activeElement instanceof HTMLElement) document.activeElement.blur();
     this.#changed();
   }
 }

@@ -8,7 +8,7 @@ import { Lines } from "./lines.js";
 export class Hud {
   #lines = new Lines(byId("lines", HTMLElement));
   /** @type {Map<string, string>} By mod. */
-    #overlays = new Map();
+  #overlays = new Map();
   #hints = new Hints();
 
   /** @param {(intent: Intent) => void} send */
@@ -56,7 +56,7 @@ export class Hud {
    * @param {string} text
    */
   overlay(mod, text) {
-        this.#overlays.set(mod, this.#hints.read(text));
+    this.#overlays.set(mod, this.#hints.read(text));
     const shown = [...this.#overlays].filter(([, line]) => line !== "").sort(([a], [b]) => (a < b ? -1 : 1));
     byId("overlays", HTMLElement).replaceChildren(...shown.map(([, line]) => element("p", "", line)));
   }

@@ -62,7 +62,7 @@ export class Keyboard {
     }
   }
 
-    /** For a new connection, which knows nothing of the keys that are down. */
+  /** For a new connection, which knows nothing of the keys that are down. */
   steerAgain() {
     if (this.#axis("a", "d") || this.#axis("s", "w")) this.#steer();
   }
@@ -86,7 +86,7 @@ export class Keyboard {
     if (this.#down.has(control) === down) return;
     this.#down[down ? "add" : "delete"](control);
     if (/^key:[wasd]$/.test(control)) {
-            this.#steer();
+      this.#steer();
       this.#camera.recentre();
     }
     this.#send({ type: "line", text: down ? `press ${control}${this.#cursor()}` : `release ${control}` });

@@ -50,7 +50,7 @@ export class Labels {
     Object.assign(pen, { font: "600 11.5px Inter, system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
     const viewer = world.me?.position ?? camera.focus;
     const labelled = [...world.entities.values()]
-            .flatMap((entity) => {
+      .flatMap((entity) => {
         const { label, player, parts } = entity.about;
         const own = label ?? (player ? nameTag(player) : undefined);
         return [...(own ? [{ label: own, position: entity.position, player }] : []), ...(parts ? stage.labelsOnParts(entity) : [])];

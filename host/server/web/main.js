@@ -57,7 +57,7 @@ function receive(message) {
     case "welcome":
       world.begin(message.name, message.tick_rate);
       hud.begin(message.name);
-            keyboard.steerAgain();
+      keyboard.steerAgain();
       if (!gl) hud.told("This browser has WebGL 2 turned off, so the world cannot be drawn. Chat and commands still work.");
       elements.clear();
       menu.show(null);
@@ -67,7 +67,7 @@ function receive(message) {
       return void loadContent();
     case "state":
       for (const entity of world.apply(message, now()).slice(0, 4)) speakers.sweep(entity.about.held === true, metresTo(entity));
-            return speakers.hold(Math.min(...[...world.entities.values()].filter(({ about }) => about.held).map(metresTo)));
+      return speakers.hold(Math.min(...[...world.entities.values()].filter(({ about }) => about.held).map(metresTo)));
     case "said":
       if (!message.emote) labels.speak(message.speaker, message.text, now());
       return hud.said(message);

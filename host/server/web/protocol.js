@@ -7,7 +7,7 @@ import { StateDecoder } from "./states.js";
 /**
  * @typedef {[number, number, number, number]} Color sRGB and alpha, each from 0 to 1.
  * @typedef {{ text: string, offset: Vec3, max_distance: number, fade: number }} Label
-  * @typedef {{ node: number, matrix?: number[], color?: Color, label?: Label, removed?: boolean }} ChangedPart
+ * @typedef {{ node: number, matrix?: number[], color?: Color, label?: Label, removed?: boolean }} ChangedPart
  * @typedef {{ id: number, key: string, look: string, color?: Color, scale?: Vec3, rotation?: Quat,
  *   label?: Label, player?: string, speed?: number, carried?: boolean, carrier?: string, held?: boolean,
  *   teleports?: number, parts?: ChangedPart[] }} Description
@@ -18,7 +18,7 @@ import { StateDecoder } from "./states.js";
  * @typedef {{ type: "said", speaker: string, text: string, emote: boolean }} Said
  * @typedef {{ type: "bye", code: string, reason: string }} Bye
  * @typedef {{ type: "welcome", name: string, tick_rate: number, operator: boolean }} Welcome
-   * @typedef {{ anchor: string } & ({ kind: "text" | "notice", text: string }
+ * @typedef {{ anchor: string } & ({ kind: "text" | "notice", text: string }
  *   | { kind: "bar", label: string, value: number, max: number }
  *   | { kind: "list", title: string, items: string[] })} ScreenElement
  * @typedef {{ type: "element", mod: string, slot: number, name: string, element: ScreenElement | null }} ElementChange
@@ -34,7 +34,9 @@ import { StateDecoder } from "./states.js";
  *   | { type: "overlay", mod: string, text: string }
  *   | { type: "sound", name: string, bus: string, volume: number }
  *   | { type: "players", count: number }
-  *   | { type: "waiting", place: number }
+ *   | { type: "waiting", place: number }
+ *   | { type: "transfer", zone: string, url: string, ticket: string }
+ *   | { type: "redeemed", name: string, token: string | null }
  *   | { type: "token", token: string } | { type: "signed-out" } | { type: "refused", reason: string }
  *   | { type: "content" }} ServerMessage
  * @typedef {{ type: "line" | "console", text: string } | { type: "steer", x: number, z: number, sequence?: number }} Intent
@@ -64,7 +66,7 @@ export const VERSION = 2;
 export function connect(opening, receive, closed) {
   const url = new URL("ws", location.href);
   url.protocol = url.protocol.replace("http", "ws");
-    const [socket, listening, states] = [new WebSocket(url), new AbortController(), new StateDecoder()];
+  const [socket, listening, states] = [new WebSocket(url), new AbortController(), new StateDecoder()];
   socket.binaryType = "arraybuffer";
   /** @type {Bye} */
   let bye = { type: "bye", code: "lost", reason: "the server cannot be reached, or does not allow this page's address" };

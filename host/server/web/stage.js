@@ -31,7 +31,7 @@ export class Stage {
   shadows = false;
   /** @type {Map<string, Model>} */
   #models = new Map();
-    /** @type {WeakMap<Description, Model>} For entities whose parts have changed. */
+  /** @type {WeakMap<Description, Model>} For entities whose parts have changed. */
   #ownModels = new WeakMap();
   /** @type {Piece[] | null} `null` is flat ground. */
   #map = [];
@@ -44,7 +44,7 @@ export class Stage {
     this.#ownModels = new WeakMap();
     this.#map = map && pieces(map);
     for (const [name, look] of Object.entries(looks)) {
-            // An entity's colour is that of its first mesh.
+      // An entity's colour is that of its first mesh.
       const parts = pieces(look.parts ?? []).map((piece, index) => (index === 0 ? { ...piece, color: undefined } : piece));
       this.#models.set(name, look.shape ? shapeModel(look, look.shape) : sceneModel(look, parts));
     }
@@ -154,7 +154,7 @@ export class Stage {
 
   /** @param {Entity} entity */
   #boundsOf(entity) {
-        const model = this.modelOf(entity);
+    const model = this.modelOf(entity);
     return model ? multiply(placementOf(entity), model.bounds) : placementOf(entity);
   }
 }

@@ -21,7 +21,7 @@ async function join(number) {
     tally.states += 1;
     tally.bytes += bytes.length + (bytes.length < 126 ? 2 : 4);
     // Only one decodes, since all of them would take the server's cores.
-        return number === 0 ? decode(bytes, from) : [];
+    return number === 0 ? decode(bytes, from) : [];
   };
   let heading = number * GOLDEN_ANGLE;
   const steer = () => {

@@ -9,6 +9,10 @@ mod footprint;
 mod hostile;
 mod measure;
 mod network;
+#[path = "../../../host/cli/src/commands/dev/postgres.rs"]
+mod postgres;
+#[path = "../../src/proxy.rs"]
+mod proxy;
 mod rapier;
 mod routes;
 mod soak;
@@ -18,6 +22,7 @@ mod systems;
 mod together;
 #[path = "../workloads.rs"]
 mod workloads;
+mod zones;
 
 use anyhow::{Context, Result, ensure};
 
@@ -25,7 +30,7 @@ use crate::stage::Bench;
 
 type Workload = fn(&Bench) -> Result<()>;
 
-const WORKLOADS: [(&str, Workload); 22] = [
+const WORKLOADS: [(&str, Workload); 24] = [
     // First, while the process has no freed memory to use again.
     ("memory", footprint::memory),
     ("event", events::run),
@@ -48,6 +53,8 @@ const WORKLOADS: [(&str, Workload); 22] = [
     ("prices", hostile::prices),
     ("wire", network::against_colyseus),
     ("players", network::many_players),
+    ("transfer", zones::transfer),
+    ("zone-tick", zones::tick_and_cost),
     // It takes minutes, so it runs only when it is named.
     ("soak", soak::run),
 ];

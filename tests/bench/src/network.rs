@@ -78,13 +78,8 @@ impl Server {
         Ok(Load { report, cores })
     }
 
-    /// Of all its threads, in the kernel too.
     fn cpu_time(&self) -> Result<Duration> {
-        let stat = fs::read_to_string(format!("/proc/{}/stat", self.process.id()))?;
-        let fields = stat.rsplit(')').next().unwrap_or_default().split_whitespace();
-        let hundredths: u64 =
-            fields.skip(11).take(2).map(str::parse::<u64>).sum::<Result<_, _>>()?;
-        Ok(Duration::from_millis(10 * hundredths))
+        cpu_time(self.process.id())
     }
 
     fn peak_mebibytes(&self) -> Result<f64> {
@@ -108,8 +103,16 @@ impl Load {
     }
 }
 
+/// Of all of a process's threads, in the kernel too.
+pub fn cpu_time(process: impl std::fmt::Display) -> Result<Duration> {
+    let stat = fs::read_to_string(format!("/proc/{process}/stat"))?;
+    let fields = stat.rsplit(')').next().unwrap_or_default().split_whitespace();
+    let hundredths: u64 = fields.skip(11).take(2).map(str::parse::<u64>).sum::<Result<_, _>>()?;
+    Ok(Duration::from_millis(10 * hundredths))
+}
+
 /// Waits for a line with `text`, and answers with what follows that.
-fn after_line(
+pub fn after_line(
     output: impl Read + Send + 'static,
     text: &str,
     later_lines: impl FnMut(String) + Send + 'static,

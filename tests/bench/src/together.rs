@@ -22,7 +22,17 @@ fn start(
     peers: &[(&str, &str, usize)],
     limits: &str,
 ) -> Result<Session> {
-    bench.start_beside(workers, &format!("{ROOMY}{limits}"), SessionOptions::default(), |folder| {
+    start_with(bench, workers, peers, limits, SessionOptions::default())
+}
+
+pub fn start_with(
+    bench: &Bench,
+    workers: &[Worker],
+    peers: &[(&str, &str, usize)],
+    limits: &str,
+    options: SessionOptions,
+) -> Result<Session> {
+    bench.start_beside(workers, &format!("{ROOMY}{limits}"), options, |folder| {
         let mut config = String::new();
         for (name, job, count) in peers {
             let home = folder.join("workshop/bench").join(name);
@@ -64,13 +74,16 @@ pub fn service_call(bench: &Bench) -> Result<()> {
     compare("service-call", &mut calls, &mut signals)?;
     for mut session in [calls, signals] {
         let done = session.now() as usize * CALLS;
-        let records = session.tick([Input::Verb { text: "noted-keeper".into() }]);
-        let noted = records
-            .iter()
-            .find_map(|it| it.to_string().split("noted ").nth(1)?.parse::<usize>().ok());
+        let noted = noted(&mut session, "keeper");
         ensure!(noted >= Some(done), "{noted:?} of {done} scores were stored");
     }
     Ok(())
+}
+
+/// How many writes the peer with this job has made.
+pub fn noted(session: &mut Session, job: &str) -> Option<usize> {
+    let records = session.tick([Input::Verb { text: format!("noted-{job}") }]);
+    records.iter().find_map(|it| it.to_string().split("noted ").nth(1)?.parse().ok())
 }
 
 pub fn guarded(bench: &Bench) -> Result<()> {

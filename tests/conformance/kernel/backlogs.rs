@@ -17,7 +17,7 @@ fn a_mod_that_works_through_a_crowd_slowly_does_not_fail() {
 /// LIM-9, SVC-7
 #[test]
 fn a_mod_that_waits_for_a_service_while_a_crowd_arrives_does_not_fail() {
-    Stage::of([agent("a", "").hooks("on_join"), provider("p", 0)])
+    Stage::of([Mod::agent("a", "").hooks("on_join"), provider("p", 0)])
         .play("a& call 0 { sleep 12; answer done }\nwait 1")
         .play(&joins(40))
         .play("wait 16\nsee t:a = done");

@@ -76,7 +76,7 @@ fn callers_are_served_in_the_order_that_they_asked_though_an_earlier_one_gives_u
 /// SVC-7
 #[test]
 fn a_provider_takes_turns_between_its_own_events_and_its_callers() {
-    Stage::of([provider("p", 0), agent("a", "")]).play(
+    Stage::of([provider("p", 0), Mod::agent("a", "")]).play(
         "
         p& sleep 2; log first
         p& sleep 2; log second
@@ -100,7 +100,7 @@ fn a_caller_that_is_in_debt_holds_up_no_caller_behind_it() {
 
 fn with_a_guard(program: &str, other: Mod) -> Stage {
     let guard =
-        agent("g", "wants = ['guard']").on("start", &format!("guard it say {{ {program} }}"));
+        Mod::agent("g", "wants = ['guard']").on("start", &format!("guard it say {{ {program} }}"));
     Stage::of([other, guard]).config("[mods.'t:g']\npowers = ['guard']")
 }
 
@@ -119,7 +119,7 @@ fn a_slow_guard_gets_a_quarter_of_the_tick_early_and_adds_nothing_to_its_fuel() 
 /// GRD-3
 #[test]
 fn a_guard_that_is_asked_early_serves_nothing_else_ahead_of_other_mods() {
-    with_a_guard("", agent("a", "")).play(
+    with_a_guard("", Mod::agent("a", "")).play(
         "
         join ada
         wait 2

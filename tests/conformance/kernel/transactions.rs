@@ -81,7 +81,7 @@ fn a_mod_that_only_read_in_a_shared_transaction_rolls_back_without_anyway() {
 /// SVC-6, RLD-4
 #[test]
 fn a_mod_that_offers_a_service_only_since_a_reload_has_its_reads_guarded() {
-    let stage = Stage::of([agent("a", ""), agent("p", "")]);
+    let stage = Stage::of([Mod::agent("a", ""), Mod::agent("p", "")]);
     let mut game = stage.start();
     stage.install(provider("p", 0));
     game.play(
@@ -135,8 +135,9 @@ fn a_call_that_is_under_way_when_a_saved_thing_is_removed_does_not_bring_it_back
 /// STO-5
 #[test]
 fn a_callers_open_transaction_keeps_no_pose_of_its_providers_out_of_the_save() {
-    let keeper = agent("p", "save-entities = true\nprovides = ['t:relay/n0@1.1.0']");
-    let stage = Stage::of([agent("a", ""), keeper.cuboid("pig", [1.0; 3], "kind = 'creature'")]);
+    let keeper = Mod::agent("p", "save-entities = true\nprovides = ['t:relay/n0@1.1.0']");
+    let stage =
+        Stage::of([Mod::agent("a", ""), keeper.cuboid("pig", [1.0; 3], "kind = 'creature'")]);
     visit(&stage, "a& call 0 { get k }; sleep 200\nwait 1\np: spawn one\nwait 1s\nsave\nwait 1");
     let heights = stage.start_with(saving(&stage)).session.world(|world| {
         let height = |id| world.view(id).unwrap().transform.translation.y;

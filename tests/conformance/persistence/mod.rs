@@ -10,6 +10,7 @@ mod samples;
 mod saves;
 mod simulation;
 mod storage;
+mod stores;
 mod transactions;
 
 use std::path::Path;

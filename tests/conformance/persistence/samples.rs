@@ -14,7 +14,7 @@ pub fn sample(name: &str) -> PathBuf {
     guests::repository().join("tests/samples").join(name)
 }
 
-fn keeper() -> Mod {
+pub fn keeper() -> Mod {
     with_door("").manifest("[roost]\nsave-entities = true")
 }
 
@@ -51,10 +51,12 @@ fn a_migration_takes_an_absent_mods_data_along_and_leaves_a_copy_in_the_old_form
 
 #[track_caller]
 fn assert_has_the_sample(stage: &Stage) {
-    visit(
-        stage,
-        "
+    visit(stage, WHAT_THE_SAMPLE_HAS);
+}
+
+pub const WHAT_THE_SAMPLE_HAS: &str = "
         join ada
+        until ada joined
         wait 2
         at ada -7 0.9 8
         as ada persona
@@ -67,10 +69,8 @@ fn assert_has_the_sample(stage: &Stage) {
         a: things sense @1 20 => error *
         a: put pig 30 0.5 30
         a: pos apple => 30 * 30
-        at named 9 0.5 9
-        ",
-    );
-}
+                at named 9 0.5 9
+        ";
 
 /// What happened, without the figures that follow from prices.
 fn events(transcript: &str) -> Vec<&str> {

@@ -205,7 +205,7 @@ fn every_way_to_speak_passes_the_same_guards_and_the_gamemodes_approval_is_one()
 fn a_guard_that_traps_is_quarantined_or_is_silent_denies_until_it_is_disabled() {
     let stage =
         with_powers(Stage::of([]), "h", &["guard"]).config("[mods.'t:g']\npowers = ['guard']");
-    let broken = agent_with("g", "wants = ['guard']")
+    let broken = Mod::agent("g", "wants = ['guard']")
         .on("start", "guard strict jump { panic }; guard kind face lenient { panic }");
     stage.with(broken).troubled().play(
         "
@@ -241,7 +241,7 @@ fn a_guard_that_traps_is_quarantined_or_is_silent_denies_until_it_is_disabled() 
 #[test]
 fn a_reload_or_a_restart_leaves_no_gap_and_keeps_only_what_the_new_build_registers() {
     let stage = Stage::of([]).config("[mods.'t:g']\npowers = ['guard']");
-    let slow_starter = agent_with("g", "wants = ['guard']")
+    let slow_starter = Mod::agent("g", "wants = ['guard']")
         .on("start", "sleep 5; guard door jump { answer deny No. }");
     let mut game = stage
         .with(slow_starter)
@@ -306,7 +306,7 @@ fn guards_and_boxes_have_quotas() {
 #[test]
 fn a_start_that_fails_leaves_the_earlier_guards_in_force() {
     let stage = Stage::of([]).config("[mods.'t:g']\npowers = ['guard']");
-    let fussy = agent_with("g", "wants = ['guard']")
+    let fussy = Mod::agent("g", "wants = ['guard']")
         .on("start", "coins -1; guard door join { answer deny No. }");
     stage.with(fussy).troubled().play(
         "

@@ -24,22 +24,13 @@ mod transactions;
 
 use roost_tests::{Mod, Stage};
 
-/// `roost` holds further lines of its manifest's `[roost]`.
-pub fn agent_with(name: &str, roost: &str) -> Mod {
-    let uses: Vec<_> = (0..10).map(|number| format!("t:relay/n{number}@1.0.0")).collect();
-    Mod::new(name)
-        .server(roost_tests::guests::component("agent_server"))
-        .on("obey", &format!("obey-{}", name.rsplit(':').next().unwrap()))
-        .manifest(&format!("[roost]\nuses = {uses:?}\n{roost}"))
-}
-
 fn agent(name: &str) -> Mod {
-    agent_with(name, "")
+    Mod::agent(name, "")
 }
 
 /// An agent that answers `call NUMBER`.
 pub fn provider(name: &str, number: usize) -> Mod {
-    agent_with(name, &format!("provides = ['t:relay/n{number}@1.1.0']"))
+    Mod::agent(name, &format!("provides = ['t:relay/n{number}@1.1.0']"))
 }
 
 /// The callers `a` and `b`, and the providers `p` of 0 and `q` of 1.
@@ -50,5 +41,5 @@ fn callers_and_providers() -> Stage {
 /// Adds an agent that wants these powers and is given them.
 fn with_powers(stage: Stage, name: &str, powers: &[&str]) -> Stage {
     let given = stage.config(&format!("[mods.'t:{name}']\npowers = {powers:?}"));
-    given.with(agent_with(name, &format!("wants = {powers:?}")))
+    given.with(Mod::agent(name, &format!("wants = {powers:?}")))
 }

@@ -6,7 +6,7 @@ use super::*;
 #[test]
 fn a_mod_has_what_it_wants_and_is_given_and_each_refusal_shows_the_line_to_add() {
     let stage = Stage::of([]).config("[mods.'t:a']\npowers = ['guard', 'roles']");
-    stage.with(agent_with("a", "wants = ['guard', 'teleport', 'moderate']")).play(
+    stage.with(Mod::agent("a", "wants = ['guard', 'teleport', 'moderate']")).play(
         "
         count 1 t:a: it runs without a power
         see warn: t:a: it runs without a power that it wants: `teleport`, to move any player*`moderate`, to kick

@@ -21,7 +21,7 @@ const ROLES: &str = "
 
 fn stage() -> Stage {
     let permissions = "[roost.permissions]\nfly = { description = 'fly' }\nswim = { description = 'swim', default = true }";
-    Stage::of([agent_with("a", permissions)]).config(ROLES)
+    Stage::of([Mod::agent("a", permissions)]).config(ROLES)
 }
 
 const STAFF: &str = "join operator olga\njoin hal\njoin mia\njoin ada\njoin guest gus\nrole hal add helper\nrole mia add moderator\nwait 32";

@@ -31,6 +31,7 @@ fn mischief(random: &mut StdRng) -> &'static str {
         (2, "spin 3000000;"),
         (8, "sleep 2;"),
         (1, "sleep 18;"),
+        (2, "raise news; key crown;"),
         (3, "fail;"),
         (1, "panic;"),
     ];

@@ -74,7 +74,7 @@ fn a_denied_teleport_is_an_error_that_undoes_its_fee() {
 /// HUD-5, GRD-5, SVC-7
 #[test]
 fn a_guard_that_waits_for_the_teleporting_mod_holds_no_one_up() {
-    let mover = agent_with("p", "wants = ['teleport', 'guard']\nprovides = ['t:relay/n0@1.1.0']");
+    let mover = Mod::agent("p", "wants = ['teleport', 'guard']\nprovides = ['t:relay/n0@1.1.0']");
     let stage = Stage::of([mover]).config("[mods.'t:p']\npowers = ['teleport', 'guard']");
     with_powers(stage, "g", &["guard", "teleport"]).play(
         "

@@ -136,7 +136,7 @@ fn small_transactions_never_conflict_however_the_fuel_runs_out() {
 /// SVC-5, STO-4
 #[test]
 fn what_a_service_spawns_is_saved_with_its_callers_transaction() {
-    let keeper = agent_with("p", "save-entities = true\nprovides = ['t:relay/n0@1.1.0']")
+    let keeper = Mod::agent("p", "save-entities = true\nprovides = ['t:relay/n0@1.1.0']")
         .cuboid("pig", [1.0; 3], "");
     let stage = Stage::of([agent("a"), keeper]);
     let after_a_crash = |ticks: u32| {
@@ -152,7 +152,7 @@ fn what_a_service_spawns_is_saved_with_its_callers_transaction() {
 }
 
 fn keeper(name: &str, provides: &str) -> Mod {
-    agent_with(name, &format!("save-entities = true\nprovides = [{provides}]"))
+    Mod::agent(name, &format!("save-entities = true\nprovides = [{provides}]"))
         .cuboid("pig", [1.0; 3], "")
 }
 

@@ -5,6 +5,7 @@ pub mod check;
 pub mod completions;
 pub mod connect;
 pub mod dev;
+pub mod moving;
 pub mod new;
 pub mod replay;
 pub mod run;

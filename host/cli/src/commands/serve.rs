@@ -1,5 +1,4 @@
 use anyhow::Result;
-use roost_host::SessionOptions;
 
 use crate::live::Live;
 use crate::terminal::Status;
@@ -29,5 +28,6 @@ pub fn run(Args { live, build }: Args) -> Result<Status> {
     let content = live.project.load()?;
     let server = live.bind()?;
     let link = live.page_url(server.address());
-    live.serve(server, content, SessionOptions::default().data(live.data_folder()), &link)
+    let session = live.session(&server, Some(live.data_folder()))?;
+    live.serve(server, content, session, &link)
 }

@@ -29,6 +29,9 @@ pub struct Args {
     /// The server's data folder, which holds the signing key [default: DIR/data]
     #[arg(long, value_name = "FOLDER")]
     data: Option<PathBuf>,
+    /// Issue it for the zones in this PostgreSQL [without a URL: $ROOST_DATABASE]
+    #[arg(long, value_name = "URL", conflicts_with = "data")]
+    database: Option<Option<String>>,
     /// Also grant the console and the operator's panel
     #[arg(long)]
     operator: bool,
@@ -39,14 +42,21 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Status> {
     check_player_name(&args.name).map_err(|why| anyhow!(why))?;
+    let issue = if args.operator { TokenKey::operator_token } else { TokenKey::player_token };
+    writeln!(Stdout, "{}", issue(&key(&args)?, &args.name, args.expires)?)?;
+    Ok(Status::Fine)
+}
+
+fn key(args: &Args) -> Result<TokenKey> {
+    if let Some(url) = &args.database {
+        return Ok(TokenKey::of_network(&crate::network::database(url.as_deref())?)?);
+    }
     let data = data_folder(&args.dir, args.data.as_deref());
     if args.data.is_none() && !data.exists() {
         // In the wrong folder, this would make a key that no server has.
         Content::installed(&args.dir, &Options::default())?;
     }
-    let issue = if args.operator { TokenKey::operator_token } else { TokenKey::player_token };
-    writeln!(Stdout, "{}", issue(&TokenKey::open(&data)?, &args.name, args.expires)?)?;
-    Ok(Status::Fine)
+    Ok(TokenKey::open(&data)?)
 }
 
 fn parse_lifetime(text: &str) -> Result<Duration, &'static str> {

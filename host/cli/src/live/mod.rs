@@ -16,6 +16,7 @@ use tracing::level_filters::LevelFilter;
 
 use self::log::Log;
 use self::tls::TlsFlags;
+use crate::network::ZoneFlags;
 use crate::project::Project;
 use crate::prompt::{Prompt, Typed};
 use crate::terminal::Status;
@@ -59,6 +60,8 @@ pub struct Live {
     log_json: bool,
     #[command(flatten)]
     tls: TlsFlags,
+    #[command(flatten)]
+    pub network: ZoneFlags,
 }
 
 pub fn data_folder(dir: &Path, chosen: Option<&Path>) -> PathBuf {
@@ -92,7 +95,19 @@ impl Live {
     }
 
     pub fn bind(&self) -> Result<Server> {
-        Ok(Server::bind(&self.listen, self.options())?)
+        let mut options = self.options();
+        options.database = self.network.database()?;
+        options.agones_port =
+            std::env::var("AGONES_SDK_HTTP_PORT").ok().and_then(|it| it.parse().ok());
+        Ok(Server::bind(&self.listen, options)?)
+    }
+
+    /// Keeps the session in its database if it is a zone, and otherwise in `folder`, if there is one.
+    pub fn session(&self, server: &Server, folder: Option<PathBuf>) -> Result<SessionOptions> {
+        Ok(match self.network.zone(server.address(), &self.page_url(server.address()))? {
+            Some(zone) => SessionOptions::default().zone(zone),
+            None => folder.into_iter().fold(SessionOptions::default(), SessionOptions::data),
+        })
     }
 
     /// Serves until stopped. `link` is what the operator is told to open.

@@ -46,9 +46,10 @@ impl Folder {
         fs::read_to_string(self.path(path)).unwrap()
     }
 
-    /// `roost`, to be run in this folder. `line` is split at spaces.
+    /// `roost`, to be run in this folder. `line` is split at spaces. `ROOST` can name a faster build.
     fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_roost"));
+        let mut command =
+            Command::new(std::env::var_os("ROOST").unwrap_or(env!("CARGO_BIN_EXE_roost").into()));
         command.args(line.split(' ')).current_dir(self.0.path());
         // Mods' dependencies are compiled once, for all tests and all runs.
         command.env("CARGO_TARGET_DIR", guests::wasm_target_dir());

@@ -9,6 +9,7 @@ use super::accounts::Directory;
 use super::call::BoxedCall;
 use super::capability::{PlayerCommand, Shown};
 use super::traffic::Traffic;
+use super::zones::Zone;
 use super::{Call, quoted};
 use crate::Report;
 use crate::bindings::wit::Cause;
@@ -27,6 +28,8 @@ pub(crate) struct Core {
     pub(super) player_commands: Vec<PlayerCommand>,
     /// Seeds each new instance's WASI random bytes.
     pub(super) entropy: Random,
+    /// `None` for a session that shares its players with no other.
+    pub(crate) zone: Option<Zone>,
 }
 
 /// Someone who is present.
@@ -46,7 +49,17 @@ impl Core {
     ) -> Self {
         let entropy = Random::new(world.settings(), "wasi");
         let (players, accounts, traffic) = Default::default();
-        Self { kernel, world, players, accounts, traffic, console_forms, player_commands, entropy }
+        Self {
+            kernel,
+            world,
+            players,
+            accounts,
+            traffic,
+            console_forms,
+            player_commands,
+            entropy,
+            zone: None,
+        }
     }
 
     /// The host's work since this was last asked, the world's included.

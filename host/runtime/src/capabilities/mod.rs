@@ -57,6 +57,7 @@ mod storage;
 mod texts;
 mod timers;
 mod touch;
+pub(crate) mod zones;
 
 pub(crate) use self::build::{Build, add_to_linker};
 pub(crate) use self::call::Call;
@@ -91,6 +92,7 @@ capabilities! {
     saved_entities: saved_entities::SavedEntities,
     lifecycle: lifecycle::Lifecycle,
     players: players::Arrivals,
+        zones: zones::Zones,
     accounts: accounts::Accounts,
     menus: menus::Menus,
     parameters: parameters::Parameters,
@@ -118,5 +120,5 @@ capabilities! {
     guards: guards::Guards,
     roles: roles::Roles,
     moderation: moderation::Moderation,
-    mail: mail::Mail,
+            mail: mail::Mail,
 }

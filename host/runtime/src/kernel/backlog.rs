@@ -40,8 +40,9 @@ pub(super) fn judge(driver: &mut impl Driver) {
 
 fn fault_of<C: Waiting>(half: &mut Half<C>, now: u64, limits: &Limits) -> Option<String> {
     let (waiting, served) = (half.mailbox.arrivals(), half.mailbox.arrivals_served);
-    // One that waits for a service is behind through no fault of its own.
-    let serves_events = half.life().serves_events() && half.awaits.is_none();
+    // One that waits for a service or an answer is behind through no fault of its own.
+    let serves_events =
+        half.life().serves_events() && half.awaits.is_none() && half.answers_awaited == 0;
     let arrivals = &mut half.account.arrivals;
     let progressed = served != std::mem::replace(&mut arrivals.served, served);
     let stalled = waiting > limits.queued_arrivals && !progressed && serves_events;

@@ -4,7 +4,7 @@
 //! it changes. So a transaction that is not doomed has seen the newest data, and commits by a swap.
 //!
 //! Invariant: committed data is as it stood between two calls, or at a `commit`.
-//! Invariant: a transaction within one mod is never doomed. One that would doom it is, instead.
+//! Invariant: a transaction within one mod is never doomed by another. One that would doom it is, instead.
 
 use roost_world::ModId;
 
@@ -21,6 +21,7 @@ impl<C: Waiting> Kernel<C> {
         let Some(ending) = self.take_own_transaction(half) else { return Ok(()) };
         let verdict = match ending.fate {
             Fate::Conflicted(module) if ending.spans_mods() => Err(Conflict(module)),
+            Fate::Overtaken => Err(Conflict(ending.origin)),
             Fate::Open => self.tell_others(&ending).map(|()| self.keep_writes(&ending)),
             // The new build of a reload, which can only read.
             _ => Ok(()),
@@ -158,6 +159,15 @@ impl<C: Waiting> Kernel<C> {
             if open.fate == Fate::Open && open.part(module).is_some() {
                 open.fate = Fate::Conflicted(module);
             }
+        }
+    }
+
+    /// Discards the transaction of a half's own call when that ends, wherever it now is.
+    pub(crate) fn doom(&mut self, half: HalfId) {
+        let key = self.waiting_line(half).find_map(|it| self.halves[it].transaction);
+        let key = key.unwrap_or_else(|| self.transaction_of(half));
+        if self.transactions[key].fate == Fate::Open {
+            self.transactions[key].fate = Fate::Overtaken;
         }
     }
 

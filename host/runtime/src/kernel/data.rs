@@ -16,7 +16,8 @@ use xxhash_rust::xxh3::Xxh3;
 const ENTRY_BYTES: u64 = 64;
 
 /// Whom an entry is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Scope {
     Shared,
     Profile(Uuid),
@@ -57,6 +58,10 @@ pub(crate) struct ModData {
 }
 
 impl ModData {
+    pub(crate) fn entries_mut(&mut self, of_the_host: bool) -> &mut Entries {
+        if of_the_host { &mut self.host_storage } else { &mut self.storage }
+    }
+
     /// What counts against the mod's quota.
     pub(crate) fn stored_bytes(&self) -> u64 {
         self.storage.bytes + self.host_storage.bytes
@@ -153,7 +158,7 @@ impl Entries {
     }
 
     /// Sets an entry, or with `None` deletes it.
-    pub(super) fn put(&mut self, address: Address, value: Option<Arc<[u8]>>) {
+    pub(crate) fn put(&mut self, address: Address, value: Option<Arc<[u8]>>) {
         match value {
             Some(value) => self.set(address, value),
             None => self.delete(&address),

@@ -42,6 +42,9 @@ pub(crate) trait Driver {
     /// Ends a half's wait for a service, with an error.
     fn time_out(&mut self, caller: HalfId);
 
+    /// At startup, waits for an answer from outside that a guest needs. False if none is to come.
+    fn await_answers(&mut self) -> bool;
+
     fn fail(&mut self, half: HalfId, fault: Fault);
 
     /// Stops all of a mod's client halves.

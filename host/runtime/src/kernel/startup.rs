@@ -26,6 +26,7 @@ pub(crate) fn run_init(driver: &mut impl Driver, half: HalfId) {
                 slice.failure.into_iter().for_each(|(failed, fault)| driver.fail(failed, fault));
                 (slice.fuel, slice.fuel)
             }
+            None if driver.await_answers() => (0, 0),
             None => {
                 let kernel = driver.kernel();
                 kernel.startup_nanoseconds += tick;

@@ -31,6 +31,8 @@ pub(super) enum Fate {
     Open,
     /// This mod's data has changed under it. Its copies stay as they were, so each still makes sense.
     Conflicted(ModId),
+    /// Data that it has used has gone to another zone.
+    Overtaken,
     /// Its caller has stopped waiting, and a provider is finishing a call that will change nothing.
     Abandoned,
 }

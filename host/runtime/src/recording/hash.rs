@@ -51,6 +51,7 @@ impl Facts {
             Report::Rejected { .. } => self.add("rejected", &[], 0),
             Report::Joined { player, session } => self.add("joined", &[player], *session),
             Report::TurnedAway { player, .. } => self.add("turned away", &[player], 0),
+            Report::Transferred { player, zone, .. } => self.add("transferred", &[player, zone], 0),
             Report::ServerLine { player, line } => {
                 self.add("server line", &[or_empty(player), line], 0)
             }

@@ -16,6 +16,7 @@ use crate::Input;
 use crate::content::Bundle;
 use crate::kernel::{Cut, Machine};
 use crate::store::Saved;
+use crate::store::zone::Incoming;
 
 /// The file's first line is this, the format's version, and a line feed.
 const SIGNATURE: &str = "roost recording ";
@@ -61,6 +62,11 @@ pub(crate) struct Origin {
     /// What is applied before any `init`.
     #[serde(default)]
     pub(crate) inputs: Vec<Input>,
+    #[serde(default)]
+    pub(crate) zone: Option<String>,
+    /// What came from the database at startup: first before any `init`, and then each time that one waited.
+    #[serde(default)]
+    pub(crate) incoming: Vec<Vec<Incoming>>,
 }
 
 impl Start {
@@ -85,6 +91,7 @@ pub(crate) enum RecordedStep {
         module: String,
         files: Bundle,
     },
+    Incoming(Incoming),
 }
 
 /// What a hash is promised for. Fuel prices and rules differ between versions, and the bits of a

@@ -5,13 +5,21 @@ use crate::kernel::{Place, Turns};
 use crate::{Identity, LeaveReason, Report};
 
 impl Session {
-    /// Whether someone of this name waits for the guards of `join`. A later tick reports that they
+    /// Whether someone of this name waits for their data from the database, or for the guards of `join`. A later tick reports that they
     /// [joined](Report::Joined) or were [turned away](Report::TurnedAway).
     pub fn is_joining(&self, name: &str) -> bool {
         self.game.capabilities.guards.joins.has(name)
+            || self.game.core.zone.as_ref().is_some_and(|zone| zone.is_joining(name))
     }
 
     pub(super) fn join(&mut self, name: &str, identity: Identity) -> Result<(), String> {
+        match self.game.core.fetch_for_join(name, identity)? {
+            true => Ok(()),
+            false => self.knock(name, identity),
+        }
+    }
+
+    pub(super) fn knock(&mut self, name: &str, identity: Identity) -> Result<(), String> {
         let game = &mut *self.game;
         match game.capabilities.guards.joins.knock(&mut game.core, name, identity)? {
             true => Ok(()),
@@ -47,11 +55,10 @@ impl Session {
 
     pub(super) fn leave(&mut self, name: &str, reason: LeaveReason) -> Result<(), String> {
         let game = &mut *self.game;
-        if !game.capabilities.guards.joins.withdraw(
-            &mut game.core,
-            name,
-            "they were removed while joining",
-        ) {
+        let why = "they were removed while joining";
+        if !game.core.withdraw_fetch(name, why)
+            && !game.capabilities.guards.joins.withdraw(&mut game.core, name, why)
+        {
             let player = game.leave(name, reason)?;
             for half in game.core.kernel.clients_of(player).collect::<Vec<_>>() {
                 self.remove_half(half);

@@ -5,7 +5,7 @@
 use super::{Session, Step};
 use crate::kernel::Turns;
 use crate::recording::{Entry, Facts, RecordedStep, Recorder};
-use crate::store::{Saved, Writer};
+use crate::store::{Saved, Store};
 use crate::{Error, Record};
 
 /// The most saved entities whose poses one tick brings up to date.
@@ -25,7 +25,10 @@ pub struct DiskStatus {
 pub(super) struct Disk {
     /// True in the replay of a session that had a save, too, so that it answers as that one did.
     pub(super) has_save: bool,
-    pub(super) writer: Option<Writer>,
+    pub(super) store: Option<Box<dyn Store>>,
+    /// See [`Session::set_room`].
+    pub(super) room: Option<usize>,
+    pub(super) at_startup: super::zones::AtStartup,
     pub(super) recorder: Option<Recorder>,
     /// The tick of the operator's `save`, until all that it covers has gone to the writer.
     asked_at: Option<u64>,
@@ -35,6 +38,7 @@ impl Disk {
     pub(super) fn steps_to_record(&self, steps: &[Step]) -> Vec<RecordedStep> {
         let record = |step: &Step| match step {
             Step::Input(input) => RecordedStep::Input(input.clone()),
+            Step::Incoming(incoming) => RecordedStep::Incoming((**incoming).clone()),
             Step::Update(update) => {
                 RecordedStep::Update { module: update.module.clone(), files: update.files.clone() }
             }
@@ -47,7 +51,7 @@ impl Session {
     /// How the save and the recording are faring.
     pub fn disk(&self) -> DiskStatus {
         DiskStatus {
-            save_failing: self.disk.writer.as_ref().is_some_and(|it| it.notices.is_failing()),
+            save_failing: self.disk.store.as_ref().is_some_and(|it| it.notices().is_failing()),
             recording_failing: self.disk.recorder.as_ref().is_some_and(Recorder::is_failing),
         }
     }
@@ -59,7 +63,7 @@ impl Session {
         game.capabilities.saved_entities.owe_poses(&game.core);
         game.capabilities.saved_entities.catch_up_poses(&mut game.core, usize::MAX);
         self.submit(true);
-        let saved = self.disk.writer.as_mut().map_or(Ok(()), Writer::finish);
+        let saved = self.disk.store.as_mut().map_or(Ok(()), |store| store.finish());
         let recorded = self.disk.recorder.as_mut().map_or(Ok(()), Recorder::finish);
         saved.and(recorded).map(|()| self.take_records())
     }
@@ -113,24 +117,30 @@ impl Session {
         }
         self.submit(whole);
         // In virtual time, the tick on which the disk answers would differ from run to run.
-        if let (Some(writer), Some(tick), true) = (&self.disk.writer, answered, is_live) {
-            writer.confirm(format!("saved the world as of tick {tick}"));
+        if let (Some(store), Some(tick), true) = (&self.disk.store, answered, is_live) {
+            store.confirm(format!("saved the world as of tick {tick}"));
         }
-        let of_save = self.disk.writer.iter().map(|writer| &writer.notices);
-        let notices = of_save.chain(self.disk.recorder.iter().map(|recorder| &recorder.notices));
+        let of_save = self.disk.store.iter().map(|store| store.notices());
+        let notices = of_save.chain(self.disk.recorder.iter().map(|recorder| &*recorder.notices));
         for (level, text) in notices.flat_map(|notices| notices.take()) {
             self.game.core.kernel.note(level, None, text);
         }
     }
 
     /// `whole` includes what may otherwise lag, such as where each player stands.
-    fn submit(&mut self, whole: bool) {
-        let Some(writer) = &self.disk.writer else { return };
+    pub(super) fn submit(&mut self, whole: bool) {
+        let outgoing = self.game.core.zone.as_mut().map(|zone| std::mem::take(&mut zone.outgoing));
+        let Some(store) = &self.disk.store else { return };
+        if outgoing.is_some() {
+            let room = self.why_closed().map_or(self.disk.room.unwrap_or(usize::MAX), |_| 0);
+            store.advertise(self.game.core.players.len(), room);
+        }
+        let outgoing = outgoing.unwrap_or_default();
         let mods = self.game.core.kernel.take_unsaved().collect();
         let mut changes = Saved { mods, ..Saved::default() };
         self.game.each(|it, core| it.save(core, &mut changes, whole));
-        if whole || !changes.is_empty() {
-            writer.submit(changes);
+        if whole || !changes.is_empty() || !outgoing.is_empty() {
+            store.submit(changes, outgoing);
         }
     }
 }

@@ -36,6 +36,11 @@ impl Driver for Session {
         game.capabilities.services.time_out(&mut game.core, caller);
     }
 
+    fn await_answers(&mut self) -> bool {
+        self.game.core.zone.as_ref().is_some_and(|zone| zone.is_awaited())
+            && self.receive_at_startup(true)
+    }
+
     fn fail(&mut self, half: HalfId, fault: Fault) {
         self.handle_fault(half, fault);
     }

@@ -7,12 +7,14 @@ use super::{PreparedUpdate, Session};
 use crate::capabilities::Capabilities;
 use crate::input::ConsoleLine;
 use crate::input::Words;
+use crate::store::zone::Incoming;
 use crate::{Input, Report};
 
 /// An input once everything that it needs from the disk has been read.
 pub(crate) enum Step {
     Input(Input),
     Update(Box<PreparedUpdate>),
+    Incoming(Box<Incoming>),
 }
 
 const LINES: &[ConsoleLine] = &[
@@ -59,6 +61,13 @@ impl Session {
             Input::Reload { module } => Step::Update(Box::new(self.updater().prepare(&module))),
             input => Step::Input(input),
         }));
+        // After the inputs, so that none of those is for a player whom this takes away. A change of
+        // health goes before them.
+        let incoming = self.disk.store.iter().flat_map(|store| store.receive(false));
+        for it in incoming {
+            let place = if matches!(it, Incoming::Health(_)) { 0 } else { steps.len() };
+            steps.insert(place, Step::Incoming(Box::new(it)));
+        }
         steps
     }
 
@@ -66,6 +75,7 @@ impl Session {
         let outcome = match step {
             Step::Input(input) => self.apply_input(input),
             Step::Update(update) => self.begin_update(*update),
+            Step::Incoming(incoming) => self.receive(*incoming),
         };
         if let Err(text) = outcome {
             self.game.core.kernel.report(Report::Rejected { text });

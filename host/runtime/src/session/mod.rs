@@ -15,6 +15,7 @@ mod reload;
 mod services;
 mod start;
 mod supervisor;
+mod zones;
 
 use std::time::{Duration, Instant};
 
@@ -96,6 +97,7 @@ impl Session {
         self.game.each(|it, core| it.end_tick(core));
         self.game.settle();
         self.game.core.kernel.free_stopped();
+        self.game.tidy_zone();
         self.write_to_disk(recorded, turns);
         self.take_records()
     }

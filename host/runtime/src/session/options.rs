@@ -2,13 +2,16 @@
 
 use std::path::PathBuf;
 
-use crate::Input;
+use crate::store::Opened;
+use crate::{Error, Input};
 
 /// How to start a [`Session`](super::Session).
 #[derive(Clone, Debug, Default)]
 pub struct SessionOptions {
     pub(super) seed: u64,
     pub(super) data: Option<PathBuf>,
+    #[cfg(feature = "postgres")]
+    pub(super) zone: Option<crate::store::postgres::Zone>,
     pub(super) record: Option<PathBuf>,
     pub(super) keep_earlier_recording: bool,
     pub(super) profile: bool,
@@ -29,6 +32,38 @@ impl SessionOptions {
     pub fn data(mut self, folder: impl Into<PathBuf>) -> Self {
         self.data = Some(folder.into());
         self
+    }
+
+    /// Makes the session a [zone](crate::zones), which keeps everything in its network's database, and
+    /// nothing in a folder.
+    #[cfg(feature = "postgres")]
+    #[must_use]
+    pub fn zone(mut self, zone: crate::store::postgres::Zone) -> Self {
+        self.zone = Some(zone);
+        self
+    }
+
+    /// Opens the store, if there is one, and answers with the zone's name too if this is one.
+    pub(super) fn open_store(
+        &self,
+        content: &crate::content::Content,
+    ) -> Result<(Option<Opened>, Option<String>), Error> {
+        let mods = &Vec::from_iter(content.mods.iter().map(|module| &*module.id));
+        #[cfg(feature = "postgres")]
+        if let Some(zone) = &self.zone {
+            return Ok((
+                Some(crate::store::postgres::open(
+                    zone,
+                    mods,
+                    content.config.limits.storage_key_bytes,
+                )?),
+                Some(zone.name().to_owned()),
+            ));
+        }
+        Ok((
+            self.data.as_ref().map(|folder| crate::store::open_folder(folder, mods)).transpose()?,
+            None,
+        ))
     }
 
     /// Notes where each mod's fuel goes, for [`Session::profile`](super::Session::profile). Imports become many times slower,

@@ -5,26 +5,30 @@ use roost_world::World;
 use super::disk::Disk;
 use super::{Session, SessionOptions};
 use crate::capabilities::Game;
+use crate::capabilities::zones::Zone;
 use crate::content::{Content, Severity};
 use crate::kernel::{Kernel, Life, Machine, Place, run_init};
 use crate::lending::Lender;
 use crate::recording::{Entry, Origin, Recorder, Start};
-use crate::store::{Database, Writer};
+
 use crate::{Error, Host, Input, Level, Report};
 
 impl Host {
     /// Loads the mods and runs each one's `init`. A mod that cannot run is no error: it is left
     /// out, and the session's first records say why.
     pub fn start(&self, content: Content, options: SessionOptions) -> Result<Session, Error> {
-        let mods: Vec<_> = content.mods.iter().map(|module| &*module.id).collect();
-        let (database, saved) =
-            options.data.map(|folder| Database::open(&folder, &mods)).transpose()?.unzip();
-        let owners = database.iter().flat_map(|database| &database.owners);
+        let (opened, zone) = options.open_store(&content)?;
+        let owners = opened.iter().flat_map(|opened| &opened.owners);
+        let absent_owners = owners.filter(|id| !content.is_installed(id)).cloned().collect();
+        let session_number = opened.as_ref().map_or(1, |opened| opened.session_number);
+        let (saved, store) = opened.map(|opened| (opened.saved, opened.store)).unzip();
         let mut origin = Origin {
             seed: options.seed,
-            session_number: database.as_ref().map_or(1, |database| database.session_number),
+            session_number,
             saved,
-            absent_owners: owners.filter(|id| !content.is_installed(id)).cloned().collect(),
+            absent_owners,
+            zone,
+            incoming: Vec::new(),
             machine: Machine::measure(),
             inputs: options.inputs,
         };
@@ -32,14 +36,15 @@ impl Host {
         let mut recorder = options.record.map(record).transpose()?;
 
         let mut session = Session::load(self.clone(), content, &origin, options.profile);
-        session.is_live = options.live;
+        (session.is_live, session.disk.store) = (options.live, store);
         origin.inputs.extend(session.live_inputs());
         session.init(&origin.inputs);
+        origin.incoming = std::mem::take(&mut session.disk.at_startup.received);
         if let Some(recorder) = &mut recorder {
             let start = Start::new(session.content.bundle().clone(), origin, session.hash_so_far());
             recorder.record(Entry::Start(Box::new(start)), true);
         }
-        session.disk.writer = database.map(Writer::start);
+
         session.disk.recorder = recorder;
         Ok(session)
     }
@@ -71,6 +76,7 @@ impl Session {
         let console_forms = super::console_lines().iter().map(|line| line.form).collect();
         let mut disk = Disk::default();
         disk.has_save = origin.saved.is_some();
+        disk.at_startup.recorded = origin.incoming.clone().into();
         let mut session = Self {
             host,
             content,
@@ -81,6 +87,7 @@ impl Session {
             is_live: false,
             left_out: 0,
         };
+        session.game.core.zone = origin.zone.clone().map(Zone::new);
         session.compile();
         session.leave_out_mismatched_users();
         origin.absent_owners.iter().for_each(|id| session.warn_of_absent_owner(id));
@@ -132,6 +139,9 @@ impl Session {
             if let Err(text) = applied {
                 self.game.core.kernel.report(Report::Rejected { text });
             }
+        }
+        if self.game.core.zone.is_some() {
+            self.receive_at_startup(false);
         }
         for place in self.mod_ids().map(Place::server) {
             self.start_half(place);

@@ -83,6 +83,29 @@ impl Database {
         Ok((Self { connection, path, written, session_number, owners, _lock: lock }, saved))
     }
 
+    /// Opens a save with every mod's data, whether or not that mod is installed.
+    #[cfg(feature = "postgres")]
+    pub(super) fn open_whole(folder: &Path) -> Result<(Self, Saved), Error> {
+        if !folder.join(FILE).is_file() {
+            let problem = "there is no such file; give a server's data folder".into();
+            return Err(Error::Save { path: folder.join(FILE), problem });
+        }
+        let owners = Self::open(folder, &[])?.0.owners;
+        Self::open(folder, &Vec::from_iter(owners.iter().map(String::as_str)))
+    }
+
+    /// Makes a new save of all of `saved`, which has seen so many sessions.
+    #[cfg(feature = "postgres")]
+    pub(super) fn create_whole(folder: &Path, saved: &Saved, sessions: i64) -> Result<(), Error> {
+        let failure = |problem| Error::Save { path: folder.join(FILE), problem };
+        if folder.join(FILE).exists() {
+            return Err(failure("it is there already; choose a folder that has no save".into()));
+        }
+        let (mut database, _) = Self::open(folder, &[])?;
+        let counted = database.connection.execute("UPDATE sessions SET started = ?", [sessions]);
+        counted.and_then(|_| database.write(saved)).map_err(|error| failure(error.to_string()))
+    }
+
     /// Writes all of `changes` or none.
     pub(super) fn write(&mut self, changes: &Saved) -> rusqlite::Result<()> {
         let transaction = self.connection.transaction()?;

@@ -1,4 +1,5 @@
-//! What outlives a session: mods' data, accounts, personas and capabilities' state, in one SQLite file.
+//! What outlives a session: mods' data, accounts, personas and capabilities' state. It is kept in one
+//! SQLite file, or for a zone in PostgreSQL.
 //!
 //! Invariant: the tick never waits for the disk. It leaves its newest state for a writer thread.
 //! Invariant: each write is one transaction with all that was committed up to one tick.
@@ -6,9 +7,12 @@
 
 mod database;
 mod format_1;
+#[cfg(feature = "postgres")]
+pub(crate) mod postgres;
 mod problem;
 mod tables;
 mod writer;
+pub(crate) mod zone;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -18,9 +22,50 @@ use roost_world::{ModSnapshot, Roster, SavedEntity};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-pub(crate) use self::database::Database;
-pub(crate) use self::writer::Writer;
+use self::database::Database;
+use self::writer::Writer;
+use self::zone::{Incoming, Outgoing};
+use crate::Error;
 use crate::kernel::{Entries, ModData};
+use crate::worker::Notices;
+
+/// Where a session's state goes. Only the last two methods ever wait.
+pub(crate) trait Store: Send + Sync {
+    /// All that has changed in one tick, which is kept whole or not at all.
+    fn submit(&self, changes: Saved, outgoing: Vec<Outgoing>);
+
+    /// Has this among the notices once all that was submitted is kept.
+    fn confirm(&self, text: String);
+
+    fn notices(&self) -> &Notices;
+
+    /// Notes how many are present, and how many more could be, for other zones.
+    fn advertise(&self, _players: usize, _room: usize) {}
+
+    /// What has come from other zones. With `wait`, it gives the first of that a few seconds to come.
+    fn receive(&self, _wait: bool) -> Vec<Incoming> {
+        Vec::new()
+    }
+
+    /// Waits until everything submitted is kept.
+    fn finish(&mut self) -> Result<(), Error>;
+}
+
+/// A store that has been read, and not yet written.
+pub(crate) struct Opened {
+    pub(crate) saved: Saved,
+    /// Counts this session among those that the store has seen, from 1.
+    pub(crate) session_number: u64,
+    /// Every mod that has data there, loaded or not.
+    pub(crate) owners: Vec<String>,
+    pub(crate) store: Box<dyn Store>,
+}
+
+pub(crate) fn open_folder(folder: &std::path::Path, mods: &[&str]) -> Result<Opened, Error> {
+    let (database, saved) = Database::open(folder, mods)?;
+    let (session_number, owners) = (database.session_number, database.owners.clone());
+    Ok(Opened { saved, session_number, owners, store: Box::new(Writer::start(database)) })
+}
 
 /// A save, or the parts of one that have changed.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -51,6 +96,16 @@ impl Saved {
     /// State alone is not worth a write. It goes along with whatever else is written.
     pub(crate) fn is_empty(&self) -> bool {
         self.mods.is_empty() && self.rosters.is_empty() && self.accounts.is_empty()
+    }
+
+    /// Format 1 kept no accounts, but named each first persona after its player.
+    pub(crate) fn all_accounts(&self) -> impl Iterator<Item = (Uuid, Account)> {
+        let unlisted = self.rosters.iter().filter(|(id, _)| !self.accounts.contains_key(id));
+        let implied = unlisted.filter_map(|(&id, roster)| {
+            let name = roster.personas.first()?.name.clone();
+            Some((id, Account { name, seen: Some((0, 0)), ..Account::default() }))
+        });
+        implied.chain(self.accounts.iter().map(|(&id, account)| (id, account.clone())))
     }
 
     fn overlay(&mut self, newer: Self) {

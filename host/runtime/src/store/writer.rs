@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::{Database, Saved};
+use super::zone::Outgoing;
+use super::{Database, Saved, Store};
 use crate::worker::{Notices, Worker};
 use crate::{Error, Level};
 
@@ -26,7 +27,7 @@ struct Waiting {
 
 pub(crate) struct Writer {
     waiting: Arc<Mutex<Waiting>>,
-    pub(crate) notices: Arc<Notices>,
+    notices: Arc<Notices>,
     worker: Worker<()>,
 }
 
@@ -70,18 +71,22 @@ impl Writer {
         });
         Self { waiting, notices, worker }
     }
+}
 
-    pub(crate) fn submit(&self, changes: Saved) {
+impl Store for Writer {
+    fn submit(&self, changes: Saved, _: Vec<Outgoing>) {
         self.waiting.lock().changes.overlay(changes);
     }
 
-    /// Has this among the notices once all that was submitted is on the disk.
-    pub(crate) fn confirm(&self, text: String) {
+    fn confirm(&self, text: String) {
         self.waiting.lock().receipt = Some(text);
     }
 
-    /// Waits until everything submitted is on the disk.
-    pub(crate) fn finish(&mut self) -> Result<(), Error> {
+    fn notices(&self) -> &Notices {
+        &self.notices
+    }
+
+    fn finish(&mut self) -> Result<(), Error> {
         self.worker.finish()
     }
 }

@@ -5,7 +5,8 @@
 mod attempts;
 mod passwords;
 mod register;
-mod token;
+mod ticket;
+pub mod token;
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -19,8 +20,8 @@ use uuid::Uuid;
 
 use self::attempts::Attempts;
 use self::passwords::{Busy, LENGTHS, Passwords};
-use self::register::Entry;
-pub use self::register::Register;
+pub use self::register::{Entry, Register};
+pub use self::ticket::Ticket;
 pub(crate) use self::token::Claims;
 pub use self::token::TokenKey;
 use crate::address::network_of;
@@ -98,6 +99,28 @@ impl Accounts {
     /// What a token says, if it is this server's and neither expired nor revoked.
     pub async fn verify(&self, token: &str) -> Result<Claims, Bye> {
         Ok(self.look_up(token).await?.0)
+    }
+
+    /// Uses up a ticket for this zone. Answers with its name, and unless that is a guest's, their token.
+    /// `None` if the text is no ticket.
+    pub async fn redeem(
+        &self,
+        text: &str,
+        zone: Option<&str>,
+    ) -> Result<Option<(String, Option<String>)>, Bye> {
+        let Some(ticket) = self.key.unseal::<Ticket>(ticket::PREFIX, text) else { return Ok(None) };
+        if zone != Some(&ticket.zone) {
+            return Err(
+                ByeCode::BadToken.because(format!("that ticket is for the zone {}", ticket.zone))
+            );
+        }
+        let bearer = (ticket.name.clone(), ticket.claims.as_ref().map(|it| self.key.sign(it)));
+        match self.with_register(move |it| ticket.use_up(&*it.0)).await? {
+            true => Ok(Some(bearer)),
+            false => {
+                Err(ByeCode::ExpiredToken.because("that ticket is used or too old; join again"))
+            }
+        }
     }
 
     pub async fn is_operators(&self, token: &str) -> bool {
@@ -208,15 +231,15 @@ impl Accounts {
         }
         tracing::info!("{} has set a password", claims.name);
         if is_change {
-            self.disconnect(account).await;
+            self.disconnect(account, claims.generation).await;
         }
         Ok(claims)
     }
 
     async fn sign_out(&self, token: &str) -> Result<AccountAnswer, Refusal> {
         let Claims { account, name, .. } = self.verify(token).await?;
-        self.with_register(move |it| it.revoke(account, &name, false)).await?;
-        self.disconnect(account).await;
+        let generation = self.with_register(move |it| it.revoke(account, &name, false)).await?;
+        self.disconnect(account, generation).await;
         Ok(AccountAnswer::SignedOut)
     }
 
@@ -239,8 +262,9 @@ impl Accounts {
         if claims.generation < entry.generation { Err(Bye::revoked()) } else { Ok((claims, entry)) }
     }
 
-    async fn disconnect(&self, account: Uuid) {
-        let _ = self.game.send(Request::Remove(Whom::Account(account), Bye::revoked())).await;
+    async fn disconnect(&self, account: Uuid, generation: u32) {
+        let whom = Whom::Revoked { account, generation };
+        let _ = self.game.send(Request::Remove(whom, Bye::revoked())).await;
     }
 
     async fn with_register<T: Send + 'static>(

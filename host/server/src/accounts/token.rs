@@ -1,35 +1,47 @@
 //! Join tokens: `roost1.CLAIMS.SIGNATURE`, signed with HMAC-SHA-256 under a key in the data folder.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
 use hmac::{Hmac, KeyInit, Mac};
 use roost_host::{Identity, check_player_name};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 use uuid::Uuid;
 
 use super::register::Register;
+use crate::documents::Home;
 use crate::error::Error;
 use crate::files;
 use crate::protocol::{Bye, ByeCode};
 
-const FILE: &str = "token-key.json";
+pub const FILE: &str = "token-key.json";
+#[cfg(feature = "postgres")]
+pub const DOCUMENT: &str = "token-key";
 const PREFIX: &str = "roost1.";
 
 /// The secret that signs a server's join tokens.
 #[derive(Clone)]
 pub struct TokenKey {
     secret: [u8; 32],
-    data: PathBuf,
+    home: Home,
 }
 
-#[derive(Serialize, Deserialize)]
-struct KeyFile {
-    key: String,
+#[derive(Default, Serialize, Deserialize)]
+pub struct KeyFile {
+    pub key: String,
+}
+
+impl KeyFile {
+    fn random() -> io::Result<Self> {
+        let mut key = [0; 32];
+        getrandom::fill(&mut key).map_err(|error| io::Error::other(error.to_string()))?;
+        Ok(Self { key: BASE64.encode(key) })
+    }
 }
 
 /// What a token says of its bearer.
@@ -39,7 +51,7 @@ pub(crate) struct Claims {
     pub account: Uuid,
     pub operator: bool,
     /// Seconds since 1970.
-    expires: u64,
+    pub expires: u64,
     /// How often the account's tokens had been revoked when this was issued.
     #[serde(default)]
     pub generation: u32,
@@ -59,20 +71,37 @@ impl TokenKey {
     pub fn open(data: &Path) -> Result<Self, Error> {
         let path = data.join(FILE);
         if !path.exists() {
-            let mut key = [0; 32];
-            getrandom::fill(&mut key).map_err(|error| io::Error::other(error.to_string()))?;
-            files::create(&path, &KeyFile { key: BASE64.encode(key) })?;
+            files::create(&path, &KeyFile::random()?)?;
         }
-        let key = files::read(&path)?
-            .and_then(|KeyFile { key }| BASE64.decode(key).ok()?.try_into().ok());
-        key.map(|secret| Self { secret, data: data.into() }).ok_or_else(|| Error::Damaged {
-            path,
+        Self::decode(files::read(&path)?.unwrap_or_default(), Home::Folder(data.into()), &path)
+    }
+
+    /// Reads the key that a network's zones share, making it if need be.
+    #[cfg(feature = "postgres")]
+    pub fn of_network(database: &roost_host::zones::Database) -> Result<Self, Error> {
+        let (home, fresh) = (Home::Network(database.clone()), KeyFile::random()?);
+        let kept = home.open()?.update(DOCUMENT, |it: &mut KeyFile| {
+            if it.key.is_empty() {
+                it.key.clone_from(&fresh.key);
+            }
+        })?;
+        Self::decode(kept, home, Path::new(DOCUMENT))
+    }
+
+    fn decode(KeyFile { key }: KeyFile, home: Home, path: &Path) -> Result<Self, Error> {
+        let secret = BASE64.decode(key).ok().and_then(|bytes| bytes.try_into().ok());
+        secret.map(|secret| Self { secret, home }).ok_or_else(|| Error::Damaged {
+            path: path.into(),
             cause: "`key` is not 32 bytes of base64url".into(),
         })
     }
 
-    /// A token that lets its bearer join as `name`, with that name's account. The data folder notes
-    /// the name, so that no stranger can sign up for it.
+    pub(crate) fn home(&self) -> &Home {
+        &self.home
+    }
+
+    /// A token that lets its bearer join as `name`, with that name's account. The name is noted
+    /// beside the key, so that no stranger can sign up for it.
     pub fn player_token(&self, name: &str, lifetime: Duration) -> Result<String, Error> {
         self.issue(name, false, lifetime)
     }
@@ -84,27 +113,32 @@ impl TokenKey {
 
     fn issue(&self, name: &str, operator: bool, lifetime: Duration) -> Result<String, Error> {
         check_player_name(name).map_err(|why| Error::Name(why.to_string()))?;
-        let generation = Register::open(&self.data)?.reserve(Identity::account_for(name), name)?;
+        let generation = Register(self.home.open()?).reserve(Identity::account_for(name), name)?;
         let mut claims = Claims::new(name, generation, lifetime);
         claims.operator = operator;
         Ok(self.sign(&claims))
     }
 
     pub(crate) fn sign(&self, claims: &Claims) -> String {
+        self.seal(PREFIX, claims)
+    }
+
+    /// The prefix is signed too, so one kind of text cannot pass for another.
+    pub(super) fn seal(&self, prefix: &str, content: &impl Serialize) -> String {
         let signed =
-            format!("{PREFIX}{}", BASE64.encode(serde_json::to_vec(claims).expect("plain data")));
+            format!("{prefix}{}", BASE64.encode(serde_json::to_vec(content).expect("plain data")));
         format!("{signed}.{}", BASE64.encode(self.mac(&signed).finalize().into_bytes()))
     }
 
-    /// It may have been revoked all the same.
+    pub(super) fn unseal<T: DeserializeOwned>(&self, prefix: &str, text: &str) -> Option<T> {
+        let (signed, signature) = text.trim().rsplit_once('.')?;
+        self.mac(signed).verify_slice(&BASE64.decode(signature).ok()?).ok()?;
+        serde_json::from_slice(&BASE64.decode(signed.strip_prefix(prefix)?).ok()?).ok()
+    }
 
+    /// It may have been revoked all the same.
     pub(crate) fn verify(&self, token: &str) -> Result<Claims, Bye> {
-        let authentic = || -> Option<Claims> {
-            let (signed, signature) = token.trim().rsplit_once('.')?;
-            self.mac(signed).verify_slice(&BASE64.decode(signature).ok()?).ok()?;
-            serde_json::from_slice(&BASE64.decode(signed.strip_prefix(PREFIX)?).ok()?).ok()
-        };
-        match authentic() {
+        match self.unseal::<Claims>(PREFIX, token) {
             None => Err(ByeCode::BadToken
                 .because("this server did not issue that token; ask its operator for one")),
             Some(claims) if claims.expires <= unix_seconds() => Err(ByeCode::ExpiredToken
@@ -120,7 +154,7 @@ impl TokenKey {
     }
 }
 
-fn unix_seconds() -> u64 {
+pub(super) fn unix_seconds() -> u64 {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
 }
 

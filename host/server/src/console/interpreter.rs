@@ -145,8 +145,11 @@ impl Run<'_> {
     fn revoke(&self, name: &str, with_password: bool) -> Result<(), String> {
         check_player_name(name)?;
         let account = Identity::account_for(name);
-        self.register.revoke(account, name, with_password).map_err(|error| error.to_string())?;
-        self.send(Request::Remove(Whom::Account(account), Bye::revoked()));
+        let generation = self
+            .register
+            .revoke(account, name, with_password)
+            .map_err(|error| error.to_string())?;
+        self.send(Request::Remove(Whom::Revoked { account, generation }, Bye::revoked()));
         self.answer(match with_password {
             true => format!(
                 "{name} has no password or token now; give them a token from `roost token {name}`, \

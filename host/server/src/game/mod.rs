@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use roost_host::content::{Content, Mod};
-use roost_host::{Input, PreparedUpdate, Record, Report, Session, Updater};
+use roost_host::{Input, PreparedUpdate, Record, Report, Session, Updater, ZoneHealth};
 use tokio::sync::{mpsc, oneshot};
 
 use self::frames::FrameBuilder;
@@ -127,6 +127,7 @@ impl Game {
 
     fn tick(&mut self, budget: Duration) {
         let (began, allowed, mut reports) = (Instant::now(), self.turnover.allowed(), Vec::new());
+        self.roster.why_closed = self.session.why_closed();
         let mut inputs = self.roster.depart(self.session.now(), allowed);
         if self.output.has_room_for_joins() {
             inputs.extend(self.roster.admit((allowed - inputs.len()).max(1)));
@@ -136,7 +137,9 @@ impl Game {
             let Ok(request) = self.requests.try_recv() else { break };
             self.handle(request, &mut inputs, &mut reports);
         }
+        self.session.set_room(self.roster.room());
         let mut records = self.session.tick_within(inputs, budget);
+        self.stopping |= matches!(self.session.zone(), Some((_, ZoneHealth::Deposed)));
         self.turnover.note(came_or_went, began.elapsed());
         let tick = self.session.now();
         for record in &records {
@@ -215,6 +218,7 @@ impl Game {
             entities: self.session.world(|world| world.entity_count()),
             mods: self.session.mods(),
             disk: self.session.disk(),
+            why_closed: self.session.why_closed(),
         })
     }
 

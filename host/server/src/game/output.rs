@@ -44,6 +44,7 @@ pub struct Stats {
     pub entities: usize,
     pub mods: Vec<ModStatus>,
     pub disk: DiskStatus,
+    pub why_closed: Option<&'static str>,
 }
 
 /// Each kind has room of its own, so that a flood of one costs none of another.
@@ -136,7 +137,7 @@ impl Backlog {
     fn keep_if_needed(&mut self, record: Record) {
         let records = &mut self.output.records;
         let (player, topic) = match &record.report {
-            Report::Joined { .. } => return records.push(record),
+            Report::Joined { .. } | Report::Transferred { .. } => return records.push(record),
             // Someone else may have that name next.
             Report::Left { player, .. } => {
                 self.late_changes.retain(|(whose, _), _| whose != player);

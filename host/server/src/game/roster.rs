@@ -24,7 +24,11 @@ const LOOKED_THROUGH_FOR_ROOM: usize = 256;
 /// Those whom a ban or a revocation removes.
 pub enum Whom {
     Named(CaselessName),
-    Account(Uuid),
+    /// Whoever joined with a token of this account's from before that generation.
+    Revoked {
+        account: Uuid,
+        generation: u32,
+    },
     /// Except operators.
     From(IpNet),
 }
@@ -33,7 +37,8 @@ impl Whom {
     fn includes(&self, name: &CaselessName, client: Option<&Client>) -> bool {
         match self {
             Self::Named(banned) => banned == name,
-            Self::Account(account) => client.and_then(Client::account) == Some(*account),
+            Self::Revoked { account, generation } => client
+                .is_some_and(|it| it.account() == Some(*account) && it.generation < *generation),
             Self::From(network) => {
                 client.is_some_and(|it| network.contains(&it.address) && !it.is_operator())
             }
@@ -88,6 +93,8 @@ pub struct Roster {
     /// The tick and the session number of each [`Departure`].
     departures: BTreeSet<(u64, u64)>,
     with_clients: usize,
+    /// Why no one new can join, if no one can.
+    pub why_closed: Option<&'static str>,
 }
 
 impl Roster {
@@ -107,11 +114,17 @@ impl Roster {
             connections,
             departures,
             with_clients: 0,
+            why_closed: None,
         }
     }
 
     pub fn present(&self) -> usize {
         self.present.len()
+    }
+
+    /// How many more players there is room for.
+    pub fn room(&self) -> usize {
+        self.max_players.saturating_sub(self.with_clients + self.joining.len())
     }
 
     /// The session that a socket speaks for, unless one of this tick's inputs so far ends it.
@@ -177,8 +190,10 @@ impl Roster {
             return Admission::Later;
         } else if let Some(&session) = self.sessions.get(key) {
             return self.judge_rival(client, session);
+        } else if let Some(why) = self.why_closed {
+            return Admission::Refused(ByeCode::Full.because(format!("{why}; try again later")));
         }
-        if self.with_clients + self.joining.len() < self.max_players || client.is_operator() {
+        if self.room() > 0 || client.is_operator() {
             Admission::Granted
         } else if self.departures.first().is_some_and(|&(tick, _)| tick == 0) || self.make_room() {
             Admission::Later

@@ -49,7 +49,11 @@ async fn health(State(monitoring): State<Arc<Monitoring>>) -> impl IntoResponse 
 
 async fn readiness(State(monitoring): State<Arc<Monitoring>>) -> impl IntoResponse {
     let mut troubles = String::from(if monitoring.metrics.is_ticking() { "" } else { NOT_TICKING });
+    let why_closed = monitoring.metrics.why_closed();
+    troubles.extend(why_closed.map(|why| format!("{why}\n")));
+    // A zone's save and bans are in the database.
     let failing = monitoring.metrics.failing_files();
+    let failing = failing.filter(|file| why_closed.is_none() || *file == "recording");
     troubles.extend(failing.map(|file| format!("the {file} file cannot be written\n")));
     match troubles.is_empty() {
         true => (StatusCode::OK, "ok\n".to_owned()),

@@ -63,3 +63,24 @@ pub struct Welcome {
 pub struct Waiting {
     pub place: u64,
 }
+
+/// Tells a player to connect to another zone, with `ticket` as the `token` of their `hello`.
+/// To [`ServerMessage`] it is `Other`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename = "transfer")]
+#[non_exhaustive]
+pub struct Transfer {
+    pub zone: String,
+    /// The address of its web page.
+    pub url: String,
+    pub ticket: String,
+}
+
+/// What a client that came with a ticket is to join with from now on.
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "redeemed")]
+pub struct Redeemed<'a> {
+    pub name: &'a str,
+    /// `None` for a guest.
+    pub token: Option<&'a str>,
+}

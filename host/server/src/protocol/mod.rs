@@ -18,7 +18,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::accounts::{AccountAnswer, AccountRequest, RefusalCode};
 pub use self::decoder::{DecodedEntity, DecodedState, Malformed, StateDecoder};
-pub(crate) use self::extras::{Opening, Received, Waiting, Welcome};
+pub use self::extras::Transfer;
+pub(crate) use self::extras::{Opening, Received, Redeemed, Waiting, Welcome};
 
 /// The version in which every message is JSON.
 pub const VERSION: u32 = 1;

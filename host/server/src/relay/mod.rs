@@ -14,15 +14,17 @@ use tokio::sync::watch;
 
 use self::log::Log;
 use self::states::States;
+use crate::accounts::{Ticket, TokenKey};
 use crate::assets::Assets;
 use crate::client::{Client, StateFormat};
 use crate::game::output::{Output, Stats};
 use crate::metrics::Metrics;
 use crate::moderation::{Moderation, Sanction};
 use crate::outbox::{Encoded, Outbox, TextKind, Topic, encode};
-use crate::protocol::{ByeCode, ScreenMessage, ServerMessage, Welcome};
+use crate::protocol::{ByeCode, ScreenMessage, ServerMessage, Transfer, Welcome};
 
 pub struct Relay {
+    key: TokenKey,
     moderation: Arc<Moderation>,
     metrics: Arc<Metrics>,
     assets: watch::Sender<Arc<Assets>>,
@@ -42,6 +44,7 @@ pub struct Relay {
 
 impl Relay {
     pub fn new(
+        key: TokenKey,
         moderation: Arc<Moderation>,
         metrics: Arc<Metrics>,
         assets: watch::Sender<Arc<Assets>>,
@@ -49,6 +52,7 @@ impl Relay {
         state_bytes_per_second: u32,
     ) -> Self {
         Self {
+            key,
             moderation,
             metrics,
             assets,
@@ -160,9 +164,27 @@ impl Relay {
                 let hearers = hearers.into_iter().filter_map(|session| self.outbox(session));
                 self.send_text(hearers, TextKind::Heard, &message);
             }
+            Report::Transferred { player, zone, url } => self.see_off(&player, zone, url),
             Report::Left { player, session, reason } => self.remove(&player, session, reason),
             _ => {}
         }
+    }
+
+    /// With no `url`, they have joined that zone by themselves.
+    fn see_off(&self, name: &str, zone: String, url: Option<String>) {
+        let Some(client) = self.sessions.get(name).and_then(|it| self.recipients.get(it)) else {
+            return;
+        };
+        let Some(url) = url else {
+            return client
+                .outbox
+                .close(ByeCode::Replaced.because(format!("you have joined {zone}")));
+        };
+        // A client that knows nothing of zones shows this.
+        let bye = ByeCode::Quit.because(format!("you have been sent to {zone}, at {url}"));
+        let ticket = Ticket::issue(&self.key, client, &zone);
+        client.outbox.send(encode(&Transfer { zone, url, ticket }));
+        client.outbox.close(bye);
     }
 
     fn remove(&mut self, name: &str, session: u64, reason: LeaveReason) {

@@ -46,6 +46,14 @@ impl Players {
         self.rosters = rosters;
     }
 
+    pub fn replace_roster(&mut self, account: Uuid, mut roster: Roster) {
+        let known = self.rosters.remove(&account).unwrap_or_default().personas;
+        for (id, place) in known.into_iter().filter_map(|it| Some((it.id, it.place?))) {
+            roster.set_place(id, place);
+        }
+        self.rosters.insert(account, roster);
+    }
+
     pub fn rosters(
         &self,
         entities: &Entities,

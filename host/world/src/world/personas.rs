@@ -11,6 +11,11 @@ impl World {
         self.players.load_rosters(rosters);
     }
 
+    /// Replaces the personas of an account whose player is away. Each keeps where it last stood here.
+    pub fn replace_roster(&mut self, account: Uuid, roster: Roster) {
+        self.players.replace_roster(account, roster);
+    }
+
     /// Copies of these accounts' rosters, with the places of those present brought up to date.
     pub fn rosters(&self, accounts: impl IntoIterator<Item = Uuid>) -> BTreeMap<Uuid, Roster> {
         self.players.rosters(&self.entities, accounts)

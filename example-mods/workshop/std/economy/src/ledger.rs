@@ -109,7 +109,7 @@ pub fn pay(
     let supply_key = format!("supply/{currency}");
     match payer {
         Some(payer) => post(payer, &line(false, payee)?)?,
-        // No balance exceeds the supply, so this is the only place where a sum could overflow.
+
         None => match supply(currency)?.checked_add(*amount) {
             Some(total) => storage::shared().set(&supply_key, &total)?,
             None => decline!("There cannot be that many {currency}."),
@@ -117,7 +117,8 @@ pub fn pay(
     }
     match payee {
         Some(payee) => post(payee, &line(true, payer)?),
-        None => storage::shared().set(&supply_key, &(supply(currency)? - amount)),
+        // It may have been minted in another zone.
+        None => storage::shared().set(&supply_key, &supply(currency)?.saturating_sub(*amount)),
     }
 }
 
@@ -126,13 +127,17 @@ fn post(holder: &Holder, line: &Line) -> Result {
     let (Line { amount, currency, .. }, (store, prefix)) = (line, place_of(holder)?);
     let (before, name) = (balance(holder, currency)?, name_of(holder)?);
     let after = match (line.received, before.checked_sub(*amount), holder) {
-        (true, ..) => before + amount,
+        (true, ..) => before.checked_add(*amount).context("no one can hold that much")?,
         (false, Some(left), _) => left,
         (false, None, Holder::Account(_)) => decline!("You have only {before} {currency}."),
         (false, None, Holder::Module(id)) => decline!("{id} has only {before} {currency}."),
     };
     store.set(&format!("{prefix}balance/{currency}"), &after)?;
-    storage::shared().delete(&rank_key(currency, before, &name))?;
+    // Their balance may have changed in another zone since it was ranked in this one.
+    let ranked = format!("ranked/{currency}/{name}");
+    let old_rank = rank_key(currency, storage::shared().get(&ranked)?.unwrap_or(before), &name);
+    storage::shared().delete(&old_rank)?;
+    storage::shared().set(&ranked, &after)?;
     storage::shared().set(&rank_key(currency, after, &name), &after)?;
 
     let count: u64 = store.get(&format!("{prefix}entries"))?.unwrap_or(0);

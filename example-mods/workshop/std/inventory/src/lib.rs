@@ -133,7 +133,10 @@ impl inventory::Provider for Inventory {
 
     fn equipped(&mut self, account: inventory::Uuid) -> Result<Option<Equipment>> {
         let equipment = |item: Items| {
-            Ok(Equipment { damage: stock::rules(&item.kind)?.damage, item: item.into() })
+            Ok(Equipment {
+                damage: stock::rules(&item.kind, &Holder::Account(account))?.damage,
+                item: item.into(),
+            })
         };
         stock::equipped(account.into())?.map(equipment).transpose()
     }

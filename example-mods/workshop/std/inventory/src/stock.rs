@@ -50,7 +50,9 @@ impl Items {
 
     /// The kind's name, in a player's language.
     pub fn name_for(&self, player: SessionId) -> Result<String> {
-        Ok(player.render(text!(self.kind.replacen('/', "/item-", 1)))?)
+        let name = player.render(text!(self.kind.replacen('/', "/item-", 1)));
+        // This zone may not have the mod that declared it.
+        Ok(name.unwrap_or_else(|_| self.kind.rsplit('/').next().unwrap_or_default().to_owned()))
     }
 }
 
@@ -96,11 +98,19 @@ pub fn make_container(owner: &str, name: &str, slots: u32) -> Result<Holder> {
     register("container", owner, name, CONTAINERS_PER_MOD, &slots).map(Holder::Container)
 }
 
-pub fn rules(kind: &str) -> Result<Rules> {
-    let Some(rules) = storage::shared().get(&format!("kind/{kind}"))? else {
-        decline!("There is no such kind of item.")
-    };
-    Ok(rules)
+/// A kind is declared in one zone, and its items go to others. So each account keeps the rules of what it
+/// is given, and leaves them in the zone where it parts with some.
+pub fn rules(kind: &str, holder: &Holder) -> Result<Rules> {
+    let brought = format!("brought/{kind}");
+    let places = [
+        (storage::shared(), &format!("kind/{kind}")),
+        (place_of(holder).0, &brought),
+        (storage::shared(), &brought),
+    ];
+    match places.iter().find_map(|(store, key)| store.get(key).transpose()) {
+        Some(rules) => rules,
+        None => decline!("There is no such kind of item."),
+    }
 }
 
 pub fn slots(holder: &Holder) -> Result<usize> {
@@ -134,7 +144,11 @@ pub fn put(holder: &Holder, items: &Items) -> Result {
     if items.data.len() > DATA_BYTES {
         decline!("An item's data holds {DATA_BYTES} bytes at most.");
     }
-    let (size, slots) = (rules(&items.kind)?.stack_size, slots(holder)?);
+    let (rules, slots) = (rules(&items.kind, holder)?, slots(holder)?);
+    if let Holder::Account(id) = holder {
+        storage::account((*id).into()).set(&format!("brought/{}", items.kind), &rules)?;
+    }
+    let size = rules.stack_size;
     let (mut stacks, mut left) = (contents(holder)?, items.count);
     for stack in stacks.iter_mut().filter(|stack| stack.is_like(items)) {
         let added = left.min(size.saturating_sub(stack.count));
@@ -158,6 +172,9 @@ pub fn take(holder: &Holder, items: &Items) -> Result {
     }
     if left > 0 {
         decline!("There are only {} of those.", items.count - left);
+    }
+    if storage::shared().get::<Rules>(&format!("kind/{}", items.kind))?.is_none() {
+        storage::shared().set(&format!("brought/{}", items.kind), &rules(&items.kind, holder)?)?;
     }
     stacks.retain(|stack| stack.count > 0);
     keep(holder, &stacks)

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use futures_util::{SinkExt, StreamExt};
 use roost_server::protocol::{
-    ByeCode, ClientMessage, MESSAGES_PER_SECOND, ScreenMessage, ServerMessage, VERSION,
+    ByeCode, ClientMessage, MESSAGES_PER_SECOND, ScreenMessage, ServerMessage, Transfer, VERSION,
 };
 use tokio::sync::mpsc;
 use tokio::time::{MissedTickBehavior, interval};
@@ -13,7 +13,7 @@ use tokio_tungstenite::tungstenite::Message;
 
 use self::account::Passwords;
 use crate::prompt::{Printer, Prompt, Typed};
-use crate::remote::{Remote, split_link};
+use crate::remote::{Remote, Socket, split_link};
 use crate::terminal::{Status, note};
 
 /// How long answers are waited for once piped input has run out.
@@ -71,7 +71,7 @@ pub fn run(args: Args) -> Result<Status> {
             Ok(token) => {
                 let name = args.name.clone();
                 play(
-                    &server,
+                    server,
                     ClientMessage::Hello { version: VERSION, token, name, text_only: true },
                     passwords,
                 )
@@ -81,21 +81,18 @@ pub fn run(args: Args) -> Result<Status> {
     })
 }
 
-async fn play(server: &Remote, hello: ClientMessage, passwords: Passwords) -> Result<Status> {
-    let (mut socket, _) = server.socket(Default::default()).await?;
+async fn play(server: Remote, hello: ClientMessage, passwords: Passwords) -> Result<Status> {
+    let mut socket = greet(&server, &hello).await?;
     let mut prompt = Prompt::new()?;
     let mut print = prompt.printer();
 
     let (outgoing, mut waiting) = mpsc::channel(16);
-    // If this fails, reading says why.
-    let _ = socket.send(Message::text(serde_json::to_string(&hello)?)).await;
-    for (command, size) in
-        prompt.size().into_iter().flat_map(|(columns, rows)| [("columns", columns), ("rows", rows)])
-    {
-        if SCREEN_SIZES.contains(&size) {
-            outgoing.try_send(Some(ClientMessage::Line { text: format!("{command} {size}") }))?;
-        }
-    }
+    let size = prompt.size();
+    let sizes = size.into_iter().flat_map(|(columns, rows)| [("columns", columns), ("rows", rows)]);
+    let sizes = sizes.filter(|(_, size)| SCREEN_SIZES.contains(size));
+    let sizes: Vec<_> = sizes
+        .map(|(command, size)| ClientMessage::Line { text: format!("{command} {size}") })
+        .collect();
     let reading = prompt.read(None, move |typed| {
         let message = match typed {
             Typed::Line(line) if passwords.has(&line) => return,
@@ -130,7 +127,7 @@ async fn play(server: &Remote, hello: ClientMessage, passwords: Passwords) -> Re
                     let _ = socket.close(None).await;
                     return Ok(Status::Fine);
                 };
-                let _ = socket.send(Message::text(serde_json::to_string(&message)?)).await;
+                                send(&mut socket, &message).await;
             }
             frame = socket.next() => match frame {
                 Some(Ok(Message::Text(text))) => match serde_json::from_str(&text).context("that is not a Roost server")? {
@@ -139,8 +136,19 @@ async fn play(server: &Remote, hello: ClientMessage, passwords: Passwords) -> Re
                         return Ok(Status::Fine);
                     }
                     ServerMessage::Bye(bye) => break bye.reason,
+                                        ServerMessage::Other if let Ok(Transfer { zone, url, ticket, .. }) = serde_json::from_str(&text) => {
+                        print_line(&mut print, &format!("Going to {zone}."));
+                        // The ticket alone, since it is the server that has chosen this address.
+                        let hello = ClientMessage::Hello { version: VERSION, token: Some(ticket), name: None, text_only: true };
+                        (socket, welcomed) = (greet(&Remote::find(&harmless(&url)).await?, &hello).await?, false);
+                    }
                     message => {
-                        welcomed |= matches!(message, ServerMessage::Welcome { .. });
+                        if matches!(message, ServerMessage::Welcome { .. }) {
+                            welcomed = true;
+                            for size in &sizes {
+                                send(&mut socket, size).await;
+                            }
+                        }
                         let line = describe(message).or_else(|| describe_screen(&text)).or_else(|| describe_wait(&text));
                         line.into_iter().for_each(|line| print_line(&mut print, &line));
                     }
@@ -152,6 +160,17 @@ async fn play(server: &Remote, hello: ClientMessage, passwords: Passwords) -> Re
     };
     drop(reading);
     Ok(fail(&reason))
+}
+
+async fn greet(server: &Remote, hello: &ClientMessage) -> Result<Socket> {
+    let (mut socket, _) = server.socket(Default::default()).await?;
+    send(&mut socket, hello).await;
+    Ok(socket)
+}
+
+/// If this fails, reading says why.
+async fn send(socket: &mut Socket, message: &ClientMessage) {
+    let _ = socket.send(Message::text(serde_json::to_string(message).expect("plain data"))).await;
 }
 
 fn fail(reason: &str) -> Status {

@@ -3,7 +3,7 @@
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use roost_host::SessionOptions;
-use roost_tests::{Mod, Stage, host, shopping};
+use roost_tests::{Stage, host, shopping};
 
 use super::operating::serve_examples;
 use super::*;
@@ -11,15 +11,8 @@ use super::*;
 /// STD-2, SVC-5
 #[test]
 fn no_kill_makes_or_loses_a_coin_or_an_item() {
-    let provider = |id| Mod::example(id).setting("trusted = ['roost:shop']");
-    let mods = [
-        provider("std:economy"),
-        provider("std:inventory"),
-        Mod::example("roost:shop"),
-        Mod::guest("t:customer"),
-    ];
     // Eight times the usual pace, so that more is in flight at each kill.
-    let stage = Stage::of(mods)
+    let stage = Stage::of(shopping::mods())
         .config("[session]\ntick_rate = 512")
         .limits("action_delay_ms = { use = 0, take = 0 }; use_gap_ms = 0; verb_delay_ms = 0");
     let (folder, mut random) = (Folder::empty(), StdRng::seed_from_u64(1));

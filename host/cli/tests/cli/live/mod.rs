@@ -20,6 +20,7 @@ mod resuming;
 mod staff;
 mod swarm;
 mod wire;
+mod zones;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -76,7 +77,13 @@ impl Folder {
 }
 
 impl Server {
-    fn start(mut command: Command) -> Self {
+    fn start(command: Command) -> Self {
+        let mut server = Self::spawn(command);
+        server.wait_until_serving(BUILD_PATIENCE);
+        server
+    }
+
+    fn spawn(mut command: Command) -> Self {
         let (reader, writer) = std::io::pipe().unwrap();
         let child = command
             .stdin(Stdio::piped())
@@ -85,9 +92,7 @@ impl Server {
             .spawn()
             .unwrap();
         drop(command);
-        let mut server = Self::watch(child, reader);
-        server.wait_until_serving(BUILD_PATIENCE);
-        server
+        Self::watch(child, reader)
     }
 
     fn watch(child: Child, output: impl Read + Send + 'static) -> Self {

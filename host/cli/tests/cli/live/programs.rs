@@ -2,21 +2,9 @@
 
 use std::net::TcpListener;
 
-use super::*;
+pub use roost_tests::programs::has;
 
-/// Whether it is installed. If not, the test is to be skipped, and this says so.
-pub fn has(program: &str) -> bool {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let is_there = std::env::split_paths(&path).any(|folder| folder.join(program).is_file());
-    if !is_there {
-        assert!(std::env::var_os("ROOST_SKIP_NOTHING").is_none(), "{program} is not installed");
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        // Not `eprintln!`, which the harness hides when a test passes.
-        writeln!(std::io::stderr(), "SKIPPED {test}: it needs {program}, which tests/run installs")
-            .unwrap();
-    }
-    is_there
-}
+use super::*;
 
 pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()

@@ -94,3 +94,16 @@ fn only_one_who_asked_and_did_not_quit_is_waited_for_and_not_for_ever() {
     drop(join(&server, "name", "ada"));
     server.logs("ada left");
 }
+
+/// NET-8
+#[test]
+fn a_guest_who_is_waited_for_gives_way_when_the_server_is_full() {
+    let folder = Folder::with_props();
+    let mut server = folder.serve("--max-players 1");
+    hello(&server, "name", "gus", SECRET).next("welcome");
+    programs::eventually("he is missed", || {
+        server.console("who", "gus (session").contains("disconnected")
+    });
+    let _ada = server.join("token", &folder.token("ada"));
+    server.hello("name", "bob").dropped_for("full");
+}

@@ -34,6 +34,11 @@ impl Directory {
         self.all.get(&id)
     }
 
+    /// The account that a persona belongs to, unless it is a guest's or a bot's.
+    pub(super) fn of_persona(&self, persona: Uuid) -> Option<Uuid> {
+        self.by_persona.get(&persona).copied()
+    }
+
     /// For an id that a mod gave.
     pub(super) fn require(&self, id: Uuid) -> Result<&Account, Refused> {
         self.get(id).ok_or_else(|| {
@@ -44,6 +49,11 @@ impl Directory {
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (Uuid, &Account)> {
         self.all.iter().map(|(&id, account)| (id, account))
+    }
+
+    /// Those that have changed on this tick.
+    pub(super) fn changed(&self) -> impl Iterator<Item = (Uuid, &Account)> {
+        self.unsaved.iter().map(|id| (*id, &self.all[id]))
     }
 
     /// The account that goes with a name, whether or not it has ever been here.
@@ -94,7 +104,10 @@ impl Core {
     }
 
     pub(super) fn index_personas_of(&mut self, player: SessionId) {
-        let Some(account) = self.players[&player].who.account else { return };
+        self.players[&player].who.account.into_iter().for_each(|it| self.index_personas(it));
+    }
+
+    pub(super) fn index_personas(&mut self, account: Uuid) {
         let personas = self.world.personas_of_account(account).iter();
         self.accounts.by_persona.extend(personas.map(|persona| (persona.id, account)));
     }
@@ -111,17 +124,8 @@ impl Capability for Accounts {
         let directory = &mut core.accounts;
         for (&id, roster) in &saved.rosters {
             directory.by_persona.extend(roster.personas.iter().map(|persona| (persona.id, id)));
-            // Format 1 kept no accounts, but named each first persona after its player.
-            if let Some(first) =
-                roster.personas.first().filter(|_| !saved.accounts.contains_key(&id))
-            {
-                directory.update(id, |it| (it.name, it.seen) = (first.name.clone(), Some((0, 0))));
-            }
         }
-        saved
-            .accounts
-            .iter()
-            .for_each(|(&id, account)| directory.update(id, |it| it.clone_from(account)));
+        saved.all_accounts().for_each(|(id, account)| directory.update(id, |it| *it = account));
         directory.unsaved.clear();
     }
 

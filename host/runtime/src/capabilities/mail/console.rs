@@ -27,6 +27,8 @@ pub(super) fn apply(mail: &mut Mail, core: &mut Core, input: &Input) -> Option<R
     };
     Some(core.mod_named(name).map(|module| {
         let aside = inbox::all_set_aside(&core.kernel.committed(module).host_storage);
+        // A zone has only the inboxes of those who are in it.
+        let aside = aside.filter(|piece| verb == "drop" || !core.is_elsewhere(piece.account));
         let aside: Vec<_> = aside.take(MOST_AT_ONCE).collect();
         core.kernel.amend(module, |data| {
             for piece in &aside {

@@ -11,6 +11,40 @@ const INBOX: &str = "mail/inbox/";
 /// In the shared scope. A key goes on with the account and the rest of its key in the inbox.
 const ASIDE: &str = "mail/aside/";
 
+/// In the shared scope of a zone, for someone who is not there. A key goes on with its place in the outbox,
+/// the account and a stamp.
+const OUTBOX: &str = "mail/outbox/";
+
+/// The number after that of the last entry with this prefix.
+fn next_place(entries: &Entries, scope: Scope, prefix: &str) -> u64 {
+    let last = entries.descending(scope, prefix, None).next();
+    let last =
+        last.and_then(|((_, key), _)| key[prefix.len()..].split('/').next()?.parse::<u64>().ok());
+    last.map_or(0, |last| last + 1)
+}
+
+pub(super) fn next_outgoing(
+    entries: &Entries,
+    account: Uuid,
+    stamp: Uuid,
+    payload: &[u8],
+) -> (Address, Arc<[u8]>) {
+    let place = next_place(entries, Scope::Shared, OUTBOX);
+    let key = format!("{OUTBOX}{place:020}/{account}/{}", stamp.simple());
+    ((Scope::Shared, key.into()), [&[0], payload].concat().into())
+}
+
+/// The oldest mail in the outbox: its address there, whom it is for, and its key in their inbox at `place`.
+pub(super) fn oldest_outgoing(entries: &Entries, place: u64) -> Option<(Address, Uuid, String)> {
+    let (address, _) = entries.ascending(Scope::Shared, OUTBOX, None).next()?;
+    let mut parts = address.1[OUTBOX.len()..].split('/').skip(1);
+    Some((
+        address.clone(),
+        parts.next()?.parse().ok()?,
+        format!("{INBOX}{place:020}/{}", parts.next()?),
+    ))
+}
+
 pub(super) fn next_entry(
     entries: &Entries,
     account: Uuid,
@@ -18,10 +52,7 @@ pub(super) fn next_entry(
     payload: &[u8],
 ) -> (Address, Arc<[u8]>) {
     let scope = Scope::Account(account);
-    let last = entries.descending(scope, INBOX, None).next();
-    let last =
-        last.and_then(|((_, key), _)| key[INBOX.len()..].split('/').next()?.parse::<u64>().ok());
-    let key = format!("{INBOX}{:020}/{}", last.map_or(0, |last| last + 1), stamp.simple());
+    let key = format!("{INBOX}{:020}/{}", next_place(entries, scope, INBOX), stamp.simple());
     ((scope, key.into()), [&[0], payload].concat().into())
 }
 

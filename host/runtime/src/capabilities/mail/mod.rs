@@ -19,18 +19,23 @@ use super::{Capability, Core, Ending, Game, Guest};
 use crate::Input;
 use crate::bindings::wit::{self, Error, mail, mail_events};
 use crate::input::ConsoleLine;
-use crate::kernel::{Address, HalfId, Participant, price};
+use crate::kernel::{Address, HalfId, Participant, Scope, price};
+use crate::store::zone::{Outgoing, Row};
 
 /// What a failed delivery counts, and the sum at which its mail is set aside. A second trap
 /// quarantines the mod, so there must be no third.
 const ERROR: u8 = 1;
 const TRAP: u8 = 2;
 const TOO_MANY_FAILURES: u8 = 3;
+/// How much of one mod's mail leaves a zone on one tick.
+const POSTED_PER_TICK: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct Mail {
     /// The inboxes of present players that may hold mail.
     watched: BTreeMap<(ModId, Uuid), Watch>,
+    /// The place in its inbox of the last mail that left this zone. Places follow the clock.
+    last_place: u64,
 }
 
 #[derive(Default)]
@@ -55,6 +60,32 @@ impl Capability for Mail {
 
     fn step(&mut self, core: &mut Core) {
         self.watched.retain(|&inbox, watch| watch.post_if_due(core, inbox));
+    }
+
+    /// Mail leaves the outbox in the same cut as it enters the inbox.
+    fn end_tick(&mut self, core: &mut Core) {
+        for module in core.kernel.mod_ids().take_while(|_| core.zone.is_some()).collect::<Vec<_>>()
+        {
+            for _ in 0..POSTED_PER_TICK {
+                let place = (self.last_place + 1).max(core.kernel.wall_clock / 1000);
+                let entries = &core.kernel.committed(module).host_storage;
+                let Some((address, account, key)) = inbox::oldest_outgoing(entries, place) else {
+                    break;
+                };
+                let (scope, value) =
+                    (Scope::Account(account), entries.by_address()[&address].clone());
+                let row = Row {
+                    module: core.kernel.mod_name(module).to_string(),
+                    of_the_host: true,
+                    scope,
+                    key: key.into(),
+                    value,
+                };
+                core.kernel.amend(module, |data| data.host_storage.delete(&address));
+                core.tell_network(Outgoing::Letter { account, row });
+                self.last_place = place;
+            }
+        }
     }
 
     fn half_starting(&mut self, core: &mut Core, half: HalfId, _: bool) {
@@ -82,7 +113,7 @@ fn has_mail(core: &Core, (module, account): (ModId, Uuid)) -> bool {
 }
 
 impl Mail {
-    fn watch(&mut self, inbox: (ModId, Uuid)) {
+    pub(super) fn watch(&mut self, inbox: (ModId, Uuid)) {
         self.watched.entry(inbox).or_default();
     }
 
@@ -130,7 +161,10 @@ impl Watch {
         else {
             return false;
         };
-        if self.letter.strong_count() > 0 || core.kernel.now < self.not_before {
+        if self.letter.strong_count() > 0
+            || core.kernel.now < self.not_before
+            || core.check_writable(Scope::Shared).is_err()
+        {
             return true;
         } else if !has_mail(core, inbox) {
             return core.kernel.is_in_a_transaction(module);
@@ -160,7 +194,10 @@ impl Call for Letter {
         self.taken = oldest
             .filter(|_| is_here)
             .map(|(address, payload)| (address.clone(), payload.to_vec()));
-        self.taken.iter().for_each(|(address, _)| core.kernel.take_host_entry(half, address));
+        if let Some((address, _)) = &self.taken {
+            core.note_use(self.inbox.1, half);
+            core.kernel.take_host_entry(half, address);
+        }
         self.taken.is_some()
     }
 
@@ -202,10 +239,18 @@ impl mail::Host for Guest {
             let (account, half) = (account.into(), import.half);
             Refused::check_size(payload.len(), import.limits().mail_bytes)?;
             import.core().accounts.require(account)?;
+            import.core().check_writable(Scope::Shared)?;
             import.charge(4 * price::STORAGE);
+            let next = match import.core().is_elsewhere(account) {
+                true => inbox::next_outgoing,
+                false => {
+                    import.core().note_use(account, half);
+                    inbox::next_entry
+                }
+            };
             let stamp = import.world().event_id();
             let entries = import.kernel().host_storage(half);
-            let (address, value) = inbox::next_entry(entries, account, stamp, &payload);
+            let (address, value) = next(entries, account, stamp, &payload);
             let growth = entries.growth_with(&address, &value);
             import.check_quota(growth)?;
             import.kernel().host_storage_mut(half).set(address, value);

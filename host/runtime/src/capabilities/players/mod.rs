@@ -18,6 +18,7 @@ use crate::bindings::wit::Cause;
 use crate::bindings::wit::server_api::{self, Guest as Api};
 use crate::input::{ConsoleLine, Mistake, Words};
 use crate::kernel::{HalfId, Lane, Participant, Tie};
+use crate::store::zone::Handover;
 use crate::{Identity, Input, LeaveReason, Report};
 
 #[derive(Default)]
@@ -58,7 +59,7 @@ impl Capability for Arrivals {
         if half.player.is_none() && !resumes && hears_arrivals(core, half.module) {
             for who in core.players.values().map(|player| player.who.clone()).collect::<Vec<_>>() {
                 let stamp = core.stamp(Some(Cause::Player(who.session.0)));
-                core.post(id, stamp, Some(who), Join);
+                core.post(id, stamp, Some(who), Join::default());
             }
         }
     }
@@ -115,7 +116,9 @@ impl Game {
         core.players.insert(session, player);
         core.accounts.present.extend(user.map(|account| (account, session)));
         core.kernel.report(Report::Joined { player: name, session: session.0 });
-        core.announce(&who, Cause::Player(session.0), hears_arrivals, Join);
+        let brought = user.and_then(|account| core.zone.as_mut()?.take_handover(account));
+        let join = Join { brought: brought.map(Arc::new), own: None };
+        core.announce(&who, Cause::Player(session.0), hears_arrivals, join);
         self.each(|it, core| it.player_joined(core, &who));
         Ok(session)
     }
@@ -141,21 +144,35 @@ impl Game {
             LeaveReason::Timeout => (Cause::Player(session.0), server_api::LeaveReason::Timeout),
             LeaveReason::Kicked => (Cause::Operator, server_api::LeaveReason::Kicked),
         };
-        self.core.announce(&who, cause, hears_arrivals, Leave(reason));
+        match who.account.and_then(|account| self.core.zone.as_ref()?.departure_of(account)) {
+            Some(transfer) => self.core.announce(&who, cause, hears_arrivals, transfer),
+            None => self.core.announce(&who, cause, hears_arrivals, Leave(reason)),
+        }
         Ok(session)
     }
 }
 
-#[derive(Clone)]
-struct Join;
+#[derive(Clone, Default)]
+struct Join {
+    /// What mods handed over in the zone that the player comes from.
+    brought: Option<Arc<Handover>>,
+    own: Option<Vec<u8>>,
+}
 
 impl Call for Join {
     fn handler(&self) -> &'static str {
         "on-join"
     }
 
+    fn begin(&mut self, core: &mut Core, half: HalfId) -> bool {
+        let module = core.kernel.mod_name(core.kernel.halves[half].module);
+        self.own = self.brought.take().and_then(|all| all.get(&**module).cloned());
+        true
+    }
+
     fn deliver<'a>(&mut self, to: Recipient<'a>) -> Delivery<'a> {
-        let arrival = server_api::Arrival::Fresh;
+        let arrival =
+            self.own.take().map_or(server_api::Arrival::Fresh, server_api::Arrival::Migrated);
         to.call(|api: &Api, store, ctx| api.call_on_join(store, ctx, lent_player(), arrival))
     }
 
@@ -165,7 +182,7 @@ impl Call for Join {
 }
 
 #[derive(Clone)]
-struct Leave(server_api::LeaveReason);
+pub(super) struct Leave(pub(super) server_api::LeaveReason);
 
 impl Call for Leave {
     fn handler(&self) -> &'static str {

@@ -105,6 +105,22 @@ fn check_role(core: &Core, role: &str) -> Result<(), String> {
 }
 
 impl Roles {
+    /// Gives an account that is in the directory these roles and no others.
+    pub(super) fn replace(
+        &mut self,
+        core: &mut Core,
+        account: Uuid,
+        roles: &BTreeMap<String, Option<u64>>,
+    ) {
+        let had = core.accounts.get(account).map(|it| it.roles.clone()).unwrap_or_default();
+        for role in had.keys().filter(|role| !roles.contains_key(*role)) {
+            self.change(core, account, role, Change::Take);
+        }
+        for (role, &until) in roles.iter().filter(|&(role, until)| had.get(role) != Some(until)) {
+            self.change(core, account, role, Change::Give { until });
+        }
+    }
+
     /// For an account that is in the directory.
     fn change(&mut self, core: &mut Core, account: Uuid, role: &str, change: Change) {
         let mut had = None;

@@ -10,7 +10,7 @@ use super::policy::Holder;
 use crate::capabilities::core::{excerpt, refusal, split};
 use crate::capabilities::moderation::{self, SERVER_FORMS};
 use crate::capabilities::{Core, Game};
-use crate::input::{Mistake, keyword};
+use crate::input::{Mistake, Words, keyword};
 use crate::kernel::Rate;
 use crate::messages::Message;
 use crate::{Identity, Input, Level};
@@ -148,6 +148,12 @@ fn acts_on_an_operator(core: &Core, input: &Input) -> bool {
         Input::Field { name, .. } => {
             moderation::is_present_operator(core, name)
                 || card_holding_an_operator(core, name).is_some()
+        }
+        input
+            if let Some(name) =
+                Words::after_keyword(input, "send").and_then(|mut it| it.next()) =>
+        {
+            moderation::is_present_operator(core, name)
         }
         input => RoleLine::of(input)
             .and_then(Result::ok)

@@ -70,7 +70,8 @@ fn check_length(what: &str, bytes: usize, cap: usize) -> Result<(), Refused> {
 }
 
 impl Guest {
-    fn get_stored(&mut self, scope: Scope, key: &str) -> Option<Vec<u8>> {
+    async fn get_stored(&mut self, scope: Scope, key: &str) -> Option<Vec<u8>> {
+        self.fetch(scope).await;
         self.answer(|import| {
             import.charge(price::bytes(key.len()));
             let address = import.address(scope, key).ok()?;
@@ -80,8 +81,10 @@ impl Guest {
         })
     }
 
-    fn set_stored(&mut self, scope: Scope, key: &str, value: Vec<u8>) -> Result<(), Error> {
+    async fn set_stored(&mut self, scope: Scope, key: &str, value: Vec<u8>) -> Result<(), Error> {
+        self.fetch(scope).await;
         self.change("storage.set", key.len() + 2 * value.len(), |import| {
+            import.game.core.check_writable(scope)?;
             let address = import.address(scope, key)?;
             check_length("value", value.len(), import.limits().storage_value_bytes)?;
             let entries = &import.game.core.kernel.peek(import.half).storage;
@@ -92,8 +95,10 @@ impl Guest {
         })
     }
 
-    fn delete_stored(&mut self, scope: Scope, key: &str) -> Result<(), Error> {
+    async fn delete_stored(&mut self, scope: Scope, key: &str) -> Result<(), Error> {
+        self.fetch(scope).await;
         self.change("storage.delete", key.len(), |import| {
+            import.game.core.check_writable(scope)?;
             let (address, kernel) = (import.address(scope, key)?, &mut import.game.core.kernel);
             if let Some(bytes) = kernel.stored(import.half, &address).map(|value| value.len()) {
                 kernel.charge(price::STORAGE + price::bytes(bytes));
@@ -105,24 +110,30 @@ impl Guest {
 }
 
 impl storage::Host for Guest {
-    fn get(&mut self, scope: storage::Scope, key: String) -> Option<Vec<u8>> {
-        self.get_stored(scope.into(), &key)
+    async fn get(&mut self, scope: storage::Scope, key: String) -> Option<Vec<u8>> {
+        self.get_stored(scope.into(), &key).await
     }
 
-    fn set(&mut self, scope: storage::Scope, key: String, value: Vec<u8>) -> Result<(), Error> {
-        self.set_stored(scope.into(), &key, value)
+    async fn set(
+        &mut self,
+        scope: storage::Scope,
+        key: String,
+        value: Vec<u8>,
+    ) -> Result<(), Error> {
+        self.set_stored(scope.into(), &key, value).await
     }
 
-    fn delete(&mut self, scope: storage::Scope, key: String) -> Result<(), Error> {
-        self.delete_stored(scope.into(), &key)
+    async fn delete(&mut self, scope: storage::Scope, key: String) -> Result<(), Error> {
+        self.delete_stored(scope.into(), &key).await
     }
 
-    fn keys(
+    async fn keys(
         &mut self,
         scope: storage::Scope,
         prefix: String,
         after: Option<String>,
     ) -> Vec<String> {
+        self.fetch(scope.into()).await;
         self.answer(|import| ranges::keys(import, scope.into(), &prefix, after.as_deref()))
     }
 
@@ -136,29 +147,35 @@ impl storage::Host for Guest {
 }
 
 impl stores::Host for Guest {
-    fn get(&mut self, scope: stores::Scope, key: String) -> Option<Vec<u8>> {
-        self.get_stored(scope.into(), &key)
+    async fn get(&mut self, scope: stores::Scope, key: String) -> Option<Vec<u8>> {
+        self.get_stored(scope.into(), &key).await
     }
 
-    fn set(&mut self, scope: stores::Scope, key: String, value: Vec<u8>) -> Result<(), Error> {
-        self.set_stored(scope.into(), &key, value)
+    async fn set(
+        &mut self,
+        scope: stores::Scope,
+        key: String,
+        value: Vec<u8>,
+    ) -> Result<(), Error> {
+        self.set_stored(scope.into(), &key, value).await
     }
 
-    fn delete(&mut self, scope: stores::Scope, key: String) -> Result<(), Error> {
-        self.delete_stored(scope.into(), &key)
+    async fn delete(&mut self, scope: stores::Scope, key: String) -> Result<(), Error> {
+        self.delete_stored(scope.into(), &key).await
     }
 
-    fn range(&mut self, scope: stores::Scope, query: stores::Query) -> stores::Page {
+    async fn range(&mut self, scope: stores::Scope, query: stores::Query) -> stores::Page {
+        self.fetch(scope.into()).await;
         self.answer(|import| ranges::page(import, scope.into(), &query))
     }
 
-    fn owners(
+    async fn owners(
         &mut self,
         kind: stores::OwnerKind,
         after: Option<wit::Uuid>,
         limit: u32,
     ) -> Vec<wit::Uuid> {
-        self.answer(|import| ranges::owners(import, kind, after.map(Into::into), limit))
+        ranges::owners(self, kind, after.map(Into::into), limit).await
     }
 
     fn commit(&mut self) -> Result<(), Error> {

@@ -1,11 +1,13 @@
 //! Reading many keys at once. Each page costs what it holds, however much is stored.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use uuid::Uuid;
 
 use crate::bindings::wit;
 use crate::bindings::wit::stores::{OwnerKind, Page, Query};
+use crate::capabilities::Guest;
 use crate::capabilities::import::Import;
 use crate::kernel::{Address, Entries, Scope, price};
 
@@ -67,8 +69,8 @@ fn fill<'a>(
     (Page { entries, more: matches.next().is_some() }, bytes)
 }
 
-pub(super) fn owners(
-    import: &mut Import<'_>,
+pub(super) async fn owners(
+    guest: &mut Guest,
     kind: OwnerKind,
     after: Option<Uuid>,
     limit: u32,
@@ -78,9 +80,16 @@ pub(super) fn owners(
         OwnerKind::Account => Scope::Account,
     };
     let first = after.map_or(Some(scope_of(Uuid::nil())), |id| scope_of(id).next());
-    let scopes = import.game.core.kernel.stored_under(import.half, None).scopes(first);
-    let ids = scopes.map_while(|scope| scope.id().filter(|&id| scope_of(id) == scope));
-    let ids: Vec<_> = ids.take(PAGE.min(limit as usize)).map(Into::into).collect();
-    import.charge(price::each(2 + ids.len(), price::STORAGE / 2));
-    ids
+    let (first, limit) =
+        (first.filter(|it| it.id().map(scope_of) == Some(*it)), PAGE.min(limit as usize));
+    let mut ids = BTreeSet::from_iter(guest.owners_in_the_network(first, limit).await);
+    guest.answer(|import| {
+        let scopes = import.game.core.kernel.stored_under(import.half, None).scopes(first);
+        ids.extend(
+            scopes.map_while(|scope| scope.id().filter(|&id| scope_of(id) == scope)).take(limit),
+        );
+        let ids: Vec<_> = ids.into_iter().take(limit).map(Into::into).collect();
+        import.charge(price::each(2 + ids.len(), price::STORAGE / 2));
+        ids
+    })
 }

@@ -65,7 +65,9 @@ impl Session {
         };
         let kernel = &self.game.core.kernel;
         let partners = kernel.partners(module, point.get().commits);
-        if !anyway && !partners.is_empty() {
+        // Players have taken what they own to other zones meanwhile, so older data would copy it.
+        let keeps_data = self.game.core.zone.is_some();
+        if !anyway && !keeps_data && !partners.is_empty() {
             let names: Vec<_> =
                 partners.iter().map(|&partner| &**kernel.mod_name(partner)).collect();
             return Err(format!(
@@ -84,12 +86,19 @@ impl Session {
         Arc::make_mut(&mut self.content.mods)[module.0 as usize] = earlier.clone();
         self.builds[module.0 as usize] = point.builds;
         self.game.core.kernel.set_content(module, earlier);
-        self.game.core.kernel.replace_data(module, point.data);
-        self.game.capabilities.saved_entities.forget_held(module);
+        if !keeps_data {
+            self.game.core.kernel.replace_data(module, point.data);
+            self.game.capabilities.saved_entities.forget_held(module);
+        }
         self.game.each(|it, core| it.mod_updated(core, module));
         self.restart_mod(module);
+        let (what, rest) = if keeps_data {
+            ("build", "; a zone keeps its storage")
+        } else {
+            ("build and storage", "")
+        };
         self.game.core.kernel.answer(format!(
-            "{} rolled back to the build and storage that it had before its last update",
+            "{} rolled back to the {what} that it had before its last update{rest}",
             current.id
         ));
         Ok(())

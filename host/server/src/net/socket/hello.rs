@@ -9,8 +9,8 @@ use sha2::{Digest, Sha256};
 
 use crate::accounts::Accounts;
 use crate::client::{Client, StateFormat};
-use crate::outbox::Outbox;
-use crate::protocol::{BINARY_VERSION, Bye, ByeCode, ClientMessage, Received, VERSION};
+use crate::outbox::{Outbox, encode};
+use crate::protocol::{BINARY_VERSION, Bye, ByeCode, ClientMessage, Received, Redeemed, VERSION};
 
 /// A shorter secret could be guessed.
 const SHORTEST_RESUME: usize = 16;
@@ -24,16 +24,17 @@ pub struct Visitor {
     pub is_private: bool,
 }
 
-/// Answers with the client, and with its token if it has one.
+/// Answers with the client, and with its token if it has one. `zone` is this server's name, if it is one.
 pub async fn check(
     Received { message, resume, .. }: Received,
-    visitor: Visitor,
+    mut visitor: Visitor,
     accounts: &Accounts,
+    zone: Option<&str>,
     outbox: Outbox,
 ) -> Result<(Client, Option<String>), Bye> {
     static CONNECTIONS: AtomicU64 = AtomicU64::new(0);
 
-    let ClientMessage::Hello { version, token, name, text_only } = message else {
+    let ClientMessage::Hello { version, mut token, mut name, text_only } = message else {
         return Err(ByeCode::BadMessage.because("the first message must be `hello`"));
     };
     let states = match version {
@@ -50,11 +51,21 @@ pub async fn check(
         let reason = format!("`resume` needs {SHORTEST_RESUME} random characters or more");
         return Err(ByeCode::BadMessage.because(reason));
     }
+    if let Some((bearer, given)) =
+        accounts.redeem(token.as_deref().unwrap_or_default(), zone).await?
+    {
+        // At once, so that one who is then turned away can try again.
+        outbox.send(encode(&Redeemed { name: &bearer, token: given.as_deref() }));
+        (name, token, visitor.may_be_guest) = (Some(bearer), given, true);
+    }
+    let (mut generation, mut token_expires) = (0, 0);
     let (name, identity) = match &token {
-        Some(token) => match accounts.verify(token).await? {
-            claims if claims.operator => (claims.name, Identity::Operator(claims.account)),
-            claims => (claims.name, Identity::Account(claims.account)),
-        },
+        Some(token) => {
+            let claims = accounts.verify(token).await?;
+            (generation, token_expires) = (claims.generation, claims.expires);
+            let identity = if claims.operator { Identity::Operator } else { Identity::Account };
+            (claims.name, identity(claims.account))
+        }
         None if visitor.may_be_guest => (name.unwrap_or_default(), Identity::Guest),
         None => {
             let reason = "this server takes no guests; sign in, or ask its operator for a token";
@@ -66,6 +77,8 @@ pub async fn check(
         connection: CONNECTIONS.fetch_add(1, Relaxed),
         name: composed(&name).into(),
         identity,
+        generation,
+        token_expires,
         address: visitor.address,
         version,
         states,

@@ -40,6 +40,7 @@ pub const GOODBYE_TIME: Duration = Duration::from_secs(2);
 pub struct Sockets {
     pub origins: OriginPolicy,
     pub accounts: Arc<Accounts>,
+    pub zone: Option<String>,
     pub queue: Arc<Queue>,
     pub moderation: Arc<Moderation>,
     pub metrics: Arc<Metrics>,
@@ -99,8 +100,14 @@ impl Sockets {
     ) -> Result<Player<'_>, Bye> {
         match Opening::parse(&reader.next().await?)? {
             Opening::Play(message) => {
-                let (client, token) =
-                    hello::check(message, visitor, &self.accounts, outbox.clone()).await?;
+                let (client, token) = hello::check(
+                    message,
+                    visitor,
+                    &self.accounts,
+                    self.zone.as_deref(),
+                    outbox.clone(),
+                )
+                .await?;
                 Ok(Player { client, token, sockets: self })
             }
             Opening::Account(request) => {

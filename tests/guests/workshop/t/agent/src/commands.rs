@@ -57,6 +57,8 @@ pub fn run(words: &[&str], block: &str, store: &mut Store) -> Result<Option<Stri
             None => accounts::named(name)?.id.may(permission)?.to_string(),
         },
         ["roles", name] => format!("{:?}", permissions::roles(accounts::named(name)?.id)),
+        ["purse"] => store.get::<String>("purse")?.map_or(0, |purse| purse.len()).to_string(),
+        _ if let Some(answer) = crate::zones::run(words)? => answer,
         _ => return act(words, block, store).map(|()| None),
     }))
 }
@@ -99,6 +101,11 @@ fn act(words: &[&str], block: &str, store: &mut Store) -> Result {
                 &"o".repeat(before.checked_add_signed(change.parse()?).context("too few")?),
             )?;
         }
+        ["bump", key] => {
+            let before = store.get::<String>(key)?.map_or(Ok(0_u64), |it| it.parse())?;
+            store.set(key, &(before + 1).to_string())?;
+        }
+        ["tell", name] => present(name)?.tell(&format!("= {}", crate::run(&block)?))?,
         ["alarm", name] => clock::set_alarm(name, clock::now() + Duration::from_secs(3600))?,
         ["spawn", id] => Entity::spawn("pig", vec3(5.0, 1.0, 5.0), 0.0)?.set_id(id)?,
         ["despawn", id] => Entity::by_id(id)?.context("no such thing")?.despawn()?,

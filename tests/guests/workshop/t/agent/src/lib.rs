@@ -5,6 +5,7 @@ mod commands;
 mod relay;
 mod routes;
 mod screens;
+mod zones;
 
 use roost_sdk::prelude::*;
 
@@ -28,6 +29,7 @@ impl ServerMod for Agent {
             info!("mail for {}: {program}", player.name());
             run(&program).map(drop)
         });
+        zones::listen();
         permissions::on_roles_changed(|_: &mut Self, _, player| {
             info!("roles of {} changed", player.name().unwrap_or_default());
             Ok(())

@@ -1,4 +1,4 @@
-//! The benchmarks' mod for services, guards and ranges. Its settings say what it does.
+//! The benchmarks' mod for services, guards, ranges and zones. Its settings say what it does.
 
 #[path = "../../../../../workloads.rs"]
 mod workloads;
@@ -64,6 +64,15 @@ impl ServerMod for Peer {
             "raiser" => scores
                 .into_iter()
                 .try_for_each(|(name, points)| signal::raise(&protocol::Scored { name, points }))?,
+            "writer" => {
+                for index in (context.now as usize % 64..self.count).step_by(64) {
+                    if let Ok(account) = accounts::named(&format!("p{index}")) {
+                        storage::account(account.id)
+                            .set("diary", &format!("{:0100}", context.now))?;
+                        self.noted += 1;
+                    }
+                }
+            }
             "top-ten" => {
                 for _ in 0..100 {
                     let best = storage::shared().range::<u32>("score/").descending().take(10);

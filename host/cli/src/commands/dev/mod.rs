@@ -1,13 +1,17 @@
+mod postgres;
+mod zones;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, thread};
 
 use anyhow::Result;
-use roost_host::SessionOptions;
+
 use roost_host::content::Installed;
 use roost_server::Console;
 
+use self::zones::Network;
 use crate::cargo::{BuildFailed, Built};
 use crate::live::Live;
 use crate::project::Project;
@@ -21,13 +25,19 @@ const LINK_LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 /// It prints a link that joins as an operator. While a change does not compile, the old build plays
 /// on. The world starts afresh each time, unless --data is given.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  roost dev\n  roost dev example-mods")]
+#[command(
+    after_help = "Examples:\n  roost dev\n  roost dev example-mods\n  roost dev example-mods --zones"
+)]
 pub struct Args {
     #[command(flatten)]
     live: Live,
+    /// Be the zone `town`, beside one for each DIR/config/zones/NAME.toml, on a throwaway PostgreSQL
+    #[arg(long, conflicts_with_all = ["zone", "data"], help_heading = "Zones")]
+    zones: bool,
 }
 
-pub fn run(Args { live }: Args) -> Result<Status> {
+pub fn run(Args { mut live, zones }: Args) -> Result<Status> {
+    let mut network = zones.then(|| Network::start(&mut live)).transpose()?;
     let mut mods = live.project.installed()?;
     let mut watch = Watch::new(&live.project.dir, mods.iter().map(|module| &*module.path))?;
     let server = live.bind()?;
@@ -42,7 +52,9 @@ pub fn run(Args { live }: Args) -> Result<Status> {
         watch.wait();
     };
 
+    let others = network.as_mut().map(|it| it.serve_others(&live.project.dir)).transpose()?;
     let mut reloader = Reloader {
+        other_zones: others.unwrap_or_default(),
         project: live.project.clone(),
         console: server.console(),
         components: BTreeMap::new(),
@@ -56,7 +68,7 @@ pub fn run(Args { live }: Args) -> Result<Status> {
         }
     });
 
-    let session = live.data.iter().fold(SessionOptions::default(), SessionOptions::data);
+    let session = live.session(&server, live.data.clone())?;
     let link = format!(
         "{}#token={}",
         live.page_url(server.address()),
@@ -68,6 +80,7 @@ pub fn run(Args { live }: Args) -> Result<Status> {
 struct Reloader {
     project: Project,
     console: Console,
+    other_zones: Vec<zones::Console>,
     /// Each component's mod and bytes, as they were last loaded.
     components: BTreeMap<PathBuf, (String, Vec<u8>)>,
 }
@@ -97,6 +110,7 @@ impl Reloader {
         }
         for module in running.iter().filter(|module| stale.contains(&module.id)) {
             self.console.submit(format!("reload {}", module.id));
+            self.other_zones.iter().for_each(|zone| zone.reload(&module.id));
         }
     }
 

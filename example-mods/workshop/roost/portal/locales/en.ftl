@@ -1,0 +1,1 @@
+closed = The way to { $zone } is closed for now.

@@ -1,0 +1,1 @@
+closed = El paso a { $zone } está cerrado por ahora.

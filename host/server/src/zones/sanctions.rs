@@ -1,0 +1,52 @@
+//! Removing players whom another zone has banned, or whose tokens it has revoked.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use roost_host::CaselessName;
+use tokio::sync::mpsc;
+
+use crate::accounts::{Register, Ticket};
+use crate::game::{Request, Whom};
+use crate::moderation::{Moderation, Sanction};
+use crate::protocol::Bye;
+
+const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
+const LOOKS_BETWEEN_SWEEPS: u64 = 600;
+
+/// Blocks until the game has ended. The session says so if the database is away, so this does not.
+pub fn follow_sanctions(
+    moderation: &Arc<Moderation>,
+    register: &Register,
+    game: &mpsc::Sender<Request>,
+) {
+    let banned_names = || moderation.names(Sanction::Ban).into_iter().collect::<BTreeSet<_>>();
+    let (mut names, mut addresses) = (banned_names(), moderation.banned_addresses());
+    let mut revocations = BTreeSet::new();
+    let remove = |whom, bye| _ = game.blocking_send(Request::Remove(whom, bye));
+    for look in (0..).take_while(|_| !game.is_closed()) {
+        let _ = moderation.refresh();
+        for name in newcomers(&mut names, banned_names()) {
+            remove(Whom::Named(CaselessName::new(&name)), Bye::banned());
+        }
+        for network in newcomers(&mut addresses, moderation.banned_addresses()) {
+            remove(Whom::From(network), Bye::banned());
+        }
+        if let Ok(latest) = register.revocations() {
+            for (account, generation) in newcomers(&mut revocations, latest.into_iter().collect()) {
+                remove(Whom::Revoked { account, generation }, Bye::revoked());
+            }
+        }
+        if look % LOOKS_BETWEEN_SWEEPS == 0 {
+            let _ = Ticket::forget_old(&*register.0);
+        }
+        std::thread::sleep(BETWEEN_LOOKS);
+    }
+}
+
+/// What is in `now` and was not `known`, which it replaces.
+fn newcomers<T: Clone + Ord>(known: &mut BTreeSet<T>, now: BTreeSet<T>) -> Vec<T> {
+    let before = std::mem::replace(known, now);
+    known.difference(&before).cloned().collect()
+}
