@@ -30,7 +30,7 @@ fn every_link_between_pages_leads_to_a_file() {
     let pages = fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
     for page in pages
         .chain([repository().join("README.md")])
-        .filter(|page| page.extension().unwrap() == "md")
+        .filter(|page| page.extension().is_some_and(|it| it == "md"))
     {
         let text = fs::read_to_string(&page).unwrap();
         let targets = text.split("](").skip(1).map(|link| link.split([')', '#']).next().unwrap());

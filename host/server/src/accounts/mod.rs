@@ -212,12 +212,7 @@ impl Accounts {
         let (mut claims, before) = self.look_up(token).await?;
         let (account, is_change) = (claims.account, before.password.is_some());
         check_new_password(password)?;
-        if claims.operator {
-            // Joining with a player's token would also end their protection from moderators.
-            let reason =
-                "a password cannot make anyone an operator, so an operator's token sets none";
-            return refuse(RefusalCode::BadToken, reason);
-        } else if is_change {
+        if is_change {
             self.check_password(account, &before, current.unwrap_or_default()).await?;
         } else if current.is_some_and(|it| !it.is_empty()) {
             let reason = "this account has no password yet; leave the current one empty";

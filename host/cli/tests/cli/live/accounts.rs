@@ -122,7 +122,7 @@ fn a_player_changes_their_password_and_signs_out_and_an_operator_revokes_and_res
     assert_eq!(sign(&server, "in", "ada", "a new one")["code"], "wrong-password");
     assert_eq!(sign(&server, "up", "ada", PASSWORD)["code"], "name-taken");
     let set = |token: &str, current: &str| json!({ "type": "set-password", "token": token, "password": PASSWORD, "current": current });
-    assert_eq!(server.ask(&[], set(&folder.token("ada --operator"), ""))["code"], "bad-token");
+
     let given = folder.token("ada");
     assert_eq!(server.ask(&[], set(&given, "meant as the new one"))["code"], "wrong-password");
     token(server.ask(&[], json!({ "type": "set-password", "token": given, "password": PASSWORD })));
