@@ -89,7 +89,7 @@ fn the_released_bank_keeps_a_balance_across_a_transfer() {
     let file = |name| fs::read(bank.join(name)).unwrap();
     let bank = Mod::new("roost:bank")
         .file("mod.toml", file("mod.toml"))
-        .half("server", file("bank_server.wasm"));
+        .half("server", file("target/wasm32-wasip2/release/bank_server.wasm"));
     let network = Network::of(Stage::of([bank])).unwrap();
     let [mut town, arena] = network.pair("");
     let [mut ada, _bob] = ["ada", "bob"].map(|name| town.join("token", &network.token(name)));
