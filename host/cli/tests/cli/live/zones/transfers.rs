@@ -77,7 +77,10 @@ fn draining_sends_everyone_away_and_connect_follows() {
     assert_eq!(town.child.wait().unwrap().code(), Some(0));
     gus.logs("Going to arena");
     gus.console("say here now", "gus: here now");
-    arena.console("zones", "town: down");
+    // The list is read once a second.
+    eventually("the town is listed as down", || {
+        arena.console("zones", "town: ").contains("town: down")
+    });
 }
 
 /// ZON-2
