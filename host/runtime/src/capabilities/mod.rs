@@ -92,7 +92,7 @@ capabilities! {
     saved_entities: saved_entities::SavedEntities,
     lifecycle: lifecycle::Lifecycle,
     players: players::Arrivals,
-        zones: zones::Zones,
+    zones: zones::Zones,
     accounts: accounts::Accounts,
     menus: menus::Menus,
     parameters: parameters::Parameters,
@@ -120,7 +120,7 @@ capabilities! {
     guards: guards::Guards,
     roles: roles::Roles,
     moderation: moderation::Moderation,
-            mail: mail::Mail,
+    mail: mail::Mail,
     settings: settings::Settings,
     storage: storage::Edits,
 }
