@@ -24,8 +24,11 @@ pub fn config() -> Config {
         .wasm_gc(false)
         .wasm_memory64(false)
         .relaxed_simd_deterministic(true)
-        // Backtraces and profiles name functions only, so this would be memory spent on nothing.
+        // Backtraces and profiles need only the component's own names for its functions, so these
+        // would be memory spent on nothing. Windows insists on unwind tables.
         .generate_address_map(false)
+        .debug_symbols(false)
+        .native_unwind_info(cfg!(windows))
         .wasm_backtrace_max_frames(NonZeroUsize::new(BACKTRACE_FRAMES));
     config
 }
