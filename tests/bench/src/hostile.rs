@@ -118,7 +118,7 @@ pub fn collapse(bench: &Bench) -> Result<()> {
 
 /// The host's time for each unit of fuel, in a loop of each import and in a loop of nothing.
 pub fn prices(bench: &Bench) -> Result<()> {
-    let nanoseconds_per_fuel = |job| -> Result<f64> {
+    let start = |job| {
         let worker = Worker {
             job,
             ticks: true,
@@ -126,23 +126,29 @@ pub fn prices(bench: &Bench) -> Result<()> {
             lattice: (1000, 1.1, 0.5),
             ..Worker::default()
         };
-        let mut session = bench.start(&[worker], "")?;
-        let mut rates = Vec::new();
-        for _ in 0..6 {
-            let (mut time, mut fuel) = (Duration::ZERO, 0);
-            for _ in 0..16 {
-                session.tick_within([], Duration::from_secs(60));
-                let status = &session.mods()[0];
-                (time, fuel) = (time + status.time_last_tick, fuel + status.fuel_last_tick);
-            }
-            rates.extend((fuel > 0).then(|| time.as_nanos() as f64 / fuel as f64));
-        }
-        ensure!(session.mods()[0].fuel_total > 100_000_000, "the loop of {job} did not run");
-        rates.sort_by(f64::total_cmp);
-        Ok(rates[rates.len() / 2])
+        bench.start(&[worker], "")
     };
     let over_spinning = |job| -> Result<f64> {
-        let (rate, spin) = (nanoseconds_per_fuel(job)?, nanoseconds_per_fuel("forever")?);
+        let (mut sessions, mut rounds) = ([start(job)?, start("forever")?], Vec::new());
+        for _ in 0..6 {
+            // They take turns, because an empty loop's speed on a shared core can halve at any time.
+            let mut spent = [(Duration::ZERO, 0); 2];
+            for _ in 0..16 {
+                for (session, (time, fuel)) in sessions.iter_mut().zip(&mut spent) {
+                    session.tick_within([], Duration::from_secs(60));
+                    let status = &session.mods()[0];
+                    *time += status.time_last_tick;
+                    *fuel += status.fuel_last_tick;
+                }
+            }
+            // A loop that is paying off debt has no turn.
+            if spent[0].1 > 0 {
+                rounds.push(spent.map(|(time, fuel)| time.as_nanos() as f64 / fuel as f64));
+            }
+        }
+        ensure!(sessions[0].mods()[0].fuel_total > 100_000_000, "the loop of {job} did not run");
+        rounds.sort_by(|a, b| (a[0] / a[1]).total_cmp(&(b[0] / b[1])));
+        let [rate, spin] = rounds[rounds.len() / 2];
         eprintln!("    {job} takes {rate:.2} ns for each unit of fuel, and spinning {spin:.2}");
         Ok(rate / spin)
     };

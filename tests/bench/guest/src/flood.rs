@@ -7,6 +7,13 @@ use roost_sdk::prelude::*;
 use roost_sdk::spatial::Shape;
 use roost_sdk::things::Token;
 
+/// A function of its own, since the loop's speed depends on where in the machine code it starts.
+#[inline(never)]
+#[allow(clippy::empty_loop, reason = "this is the spinning that imports are priced against")]
+fn forever() -> ! {
+    loop {}
+}
+
 /// Repeats `job` for long enough to use up several ticks' fuel, and returns before it would fail.
 pub fn run(
     job: &str,
@@ -25,11 +32,7 @@ pub fn run(
 
     let mut once: Box<dyn FnMut(u64) + '_> = match job {
         "spin" => Box::new(|_| (0..100_000_u32).for_each(|step| _ = black_box(step))),
-        #[allow(
-            clippy::empty_loop,
-            reason = "this is the spinning that imports are priced against"
-        )]
-        "forever" => loop {},
+        "forever" => forever(),
         "divide" => Box::new(|round| {
             _ = black_box(
                 (1..10_000_u64).fold(round, |x, step| (x | 1 << 63) / black_box(step | 1)),
