@@ -50,18 +50,23 @@ pub struct Pose {
     pub rotation: Quat,
 }
 
+// A new project compiles the SDK for size. These run in mods' inner loops, so they are inline, and are
+// optimised with the mod.
 impl Pose {
     /// Upright at `position`, turned `yaw` radians about Y. Yaw 0 faces -Z.
+    #[inline]
     pub fn new(position: Vec3, yaw: f32) -> Self {
         Self { position, rotation: Quat::from_rotation_y(yaw) }
     }
 
     /// The direction that it faces.
+    #[inline]
     pub fn forward(&self) -> Vec3 {
         self.rotation * Vec3::NEG_Z
     }
 
     /// Its turn about Y, in radians.
+    #[inline]
     pub fn yaw(&self) -> f32 {
         let forward = self.forward();
         f32::atan2(-forward.x, -forward.z)
