@@ -50,8 +50,7 @@ pub struct Pose {
     pub rotation: Quat,
 }
 
-// A new project compiles the SDK for size. These run in mods' inner loops, so they are inline, and are
-// optimised with the mod.
+// Inline, because mods call these in their inner loops.
 impl Pose {
     /// Upright at `position`, turned `yaw` radians about Y. Yaw 0 faces -Z.
     #[inline]
