@@ -83,7 +83,28 @@ impl Peer {
     }
 
     pub fn step(&mut self) -> Result<Duration> {
-        Ok(Duration::from_nanos(self.ask()?.parse()?))
+        Ok(Duration::from_nanos(self.ask_on_this_core()?.parse()?))
+    }
+
+    /// Woken on the other core of a virtual machine, a peer ran at half its speed.
+    #[cfg(target_os = "linux")]
+    fn ask_on_this_core(&mut self) -> Result<String> {
+        use nix::sched::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
+        use nix::unistd::Pid;
+
+        let (this_thread, peer) = (Pid::from_raw(0), Pid::from_raw(self.process.id().try_into()?));
+        let (allowed, mut this_core) = (sched_getaffinity(this_thread)?, CpuSet::new());
+        this_core.set(sched_getcpu()?)?;
+        sched_setaffinity(this_thread, &this_core)?;
+        sched_setaffinity(peer, &this_core)?;
+        let answer = self.ask();
+        sched_setaffinity(this_thread, &allowed)?;
+        answer
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn ask_on_this_core(&mut self) -> Result<String> {
+        self.ask()
     }
 }
 

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::pin::Pin;
 
+use futures_util::TryFutureExt;
 use roost_world::EntityId;
 use wasmtime::component::{Accessor, Resource};
 
@@ -149,8 +150,8 @@ impl<'a> Recipient<'a> {
         F: Future<Output = wasmtime::Result<R>> + Send + 'a,
     {
         let Some(interface) = self.exports.get() else { return Box::pin(async { Ok(None) }) };
-        let called = export(interface, self.store, self.context);
-        Box::pin(async move { called.await.map(|_| None) })
+        // An async block would hold the large future twice, and copy it once more for each event.
+        Box::pin(export(interface, self.store, self.context).map_ok(|_| None))
     }
 
     /// As [`call`](Self::call), and gives `then` the result, or `None` if the mod lacks the interface.
