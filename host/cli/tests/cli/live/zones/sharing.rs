@@ -135,7 +135,9 @@ fn items_and_coins_work_in_a_zone_that_lacks_the_mod_that_made_them() {
     arena.console("place ada 0 0.9 0\nplace bob 1 0.9 0\nwhere bob", "bob at");
     ada.types("inventory");
     ada.is_told("apple");
-    ["choose 1", "choose drop one"].into_iter().for_each(|line| ada.types(line));
+    ada.types("choose 1");
+    ada.is_told("Drop one");
+    ada.types("choose drop one");
     eventually("it is dropped", || arena.console("verb items ada", "ada has").ends_with("[]"));
     std::thread::sleep(Duration::from_millis(500));
     bob.types("take pile");
